@@ -1,0 +1,1 @@
+"""The experiments: each a spec, the questions it asks and a pure score."""

@@ -1,0 +1,1 @@
+"""Scores in; a pydeck, folium or plotly object out."""

@@ -1,0 +1,1 @@
+"""Distances, coordinate text, the gazetteer and city lists."""

@@ -1,0 +1,1 @@
+"""The model interface and its back ends. Only `local` and what it imports need torch."""

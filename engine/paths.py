@@ -1,0 +1,26 @@
+"""Where things live: inside the install (read-only) and in the user's own folders."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+ROOT = Path(__file__).resolve().parent.parent
+RECORDED = ROOT / "cache"
+STATIC = ROOT / "static"
+
+
+def home() -> Path:
+    """The folder for what the user made: runs and city lists."""
+    return _folder(os.environ.get("MENTALMAP_HOME") or platformdirs.user_data_dir("mentalmap"))
+
+
+def cache() -> Path:
+    """The folder for what can be made again: downloads and indexes."""
+    return _folder(os.environ.get("MENTALMAP_CACHE") or platformdirs.user_cache_dir("mentalmap"))
+
+
+def _folder(name: str) -> Path:
+    folder = Path(name).expanduser().resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

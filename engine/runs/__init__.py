@@ -1,0 +1,1 @@
+"""Runs: their record, store, queue, worker and export format."""
