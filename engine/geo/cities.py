@@ -1,0 +1,26 @@
+"""A list of places with known positions: the input of every experiment."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CORE_COLUMNS = ("name", "region", "country", "lat", "lon", "country_code")
+
+
+@dataclass(frozen=True)
+class CityList:
+    """`table` has a RangeIndex, the core columns, and then any columns of the user's own.
+
+    `name`, `region` and `country` go into prompts, and are "" when absent. `lat` and `lon` are
+    degrees and never NaN. `country_code` is ISO alpha-2, or "" when unknown.
+    """
+
+    name: str
+    table: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.table)
