@@ -1,0 +1,59 @@
+"""The Python interface: what the command line does, as functions."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+from .errors import UserError
+from .experiments.registry import find_experiment
+from .geo.cities import CityList
+from .geo.library import open_cities
+from .models.catalog import Precision, machine
+from .runs import queue
+from .runs.library import list_runs, load_run
+from .runs.record import Result, Run
+
+__all__ = ["finish", "list_runs", "load_run", "run"]
+
+
+def run(
+    experiment: str,
+    model: str | None = None,
+    cities: str | PathLike[str] | CityList = "world",
+    *,
+    limit: int | None = None,
+    preset: str | None = None,
+    precision: Precision = "auto",
+    again: bool = False,
+    on_progress: Callable[[Run], None] | None = None,
+    **settings: Any,
+) -> Result:
+    """Run an experiment in the worker and wait for it. `settings` are the fields of its spec."""
+    chosen = find_experiment(experiment)
+    spec = chosen.spec.build(settings, preset)
+    city_list = cities if isinstance(cities, CityList) else open_cities(str(cities))
+    model = machine().default_model if model is None else model
+    submitted = queue.submit(chosen, spec, first_cities(city_list, limit), model, precision, again=again)
+    return finish(submitted.id, on_progress)
+
+
+def finish(run_id: str, on_progress: Callable[[Run], None] | None = None) -> Result:
+    """Resume a run if need be and wait for it. An interrupt cancels it and keeps its answers."""
+    try:
+        for state in queue.watch(queue.resume(run_id).id):
+            if on_progress:
+                on_progress(state)
+    except KeyboardInterrupt:
+        queue.cancel(run_id)
+        raise
+    if state.status != "done":
+        raise UserError(state.error or f"Run {run_id} was cancelled. `mentalmap resume {run_id}` goes on.")
+    return load_run(run_id)
+
+
+def first_cities(cities: CityList, limit: int | None) -> CityList:
+    if limit is not None and limit < 1:
+        raise UserError("The limit must be 1 or more.")
+    if limit is None or limit >= len(cities):
+        return cities
+    return CityList(f"{cities.name}, first {limit:,}", cities.table.head(limit))

@@ -1,0 +1,22 @@
+"""The `mentalmap` command."""
+
+import sys
+
+import typer
+
+from ..errors import UserError
+from . import dashboard, experiments, runs
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(dashboard.serve)
+app.add_typer(experiments.commands, name="run")
+app.add_typer(runs.commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mentalmap")
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

@@ -1,0 +1,16 @@
+"""Every experiment, by name."""
+
+from typing import Any
+
+from ..errors import UserError
+from .coordinates import Coordinates
+from .experiment import Experiment
+
+_ALL: list[Experiment[Any, Any]] = [Coordinates()]
+EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
+
+
+def find_experiment(name: str) -> Experiment[Any, Any]:
+    if name not in EXPERIMENTS:
+        raise UserError(f"There is no experiment '{name}'. Choose from: {', '.join(EXPERIMENTS)}.")
+    return EXPERIMENTS[name]

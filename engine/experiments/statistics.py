@@ -1,0 +1,39 @@
+"""Estimates with intervals, and their wording."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+RESAMPLES = 1000
+_VALUES_AT_ONCE = 2_000_000
+
+
+def estimate(statistic: Callable[..., np.ndarray], values: ArrayLike) -> float | None:
+    """None, which JSON can hold, where there is nothing to measure."""
+    sample = np.asarray(values, dtype=float)
+    return float(statistic(sample)) if sample.size else None
+
+
+def bootstrap_interval(statistic: Callable[..., np.ndarray], values: ArrayLike) -> list[float] | None:
+    """The 95% percentile interval, seeded so that a run always scores the same."""
+    sample = np.asarray(values, dtype=np.float32)
+    if sample.size < 2:
+        return None
+    generator = np.random.default_rng(0)
+    blocks = np.array_split(
+        np.arange(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * sample.size // _VALUES_AT_ONCE)
+    )
+    resampled = [statistic(generator.choice(sample, (len(block), sample.size)), axis=1) for block in blocks]
+    return np.percentile(np.concatenate(resampled), [2.5, 97.5]).tolist()
+
+
+def km(value: float | None, interval: list[float] | None = None) -> str:
+    if value is None:
+        return "none"
+    spread = f" (95% interval {interval[0]:,.0f} to {interval[1]:,.0f})" if interval else ""
+    return f"{value:,.0f} km{spread}"
+
+
+def percent(share: float | None) -> str:
+    return "none" if share is None else f"{share:.1%}"

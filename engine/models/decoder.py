@@ -1,0 +1,115 @@
+"""Decoding any number of prompts: on the shared cache where that is exact, in batches that fit."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from transformers import PreTrainedModel
+
+from ..errors import UserError
+from . import decoding as shared
+from . import fallback
+from .attention import ATTENTION
+from .decoding import Ending, Hypothesis
+from .forest import Forest
+from .hardware import free_bytes
+from .interface import Decoding
+from .stems import Tokens
+
+# Tokens in a forward pass at which matrix products reach their full speed.
+_BUSY_TOKENS = {"cpu": 320, "mps": 512, "cuda": 4096}
+# Past any of these lengths a model stops attending to all that came before, or rescales its positions.
+_WINDOWS = ("sliding_window", "attention_chunk_size", "window_size", "original_max_position_embeddings")
+
+
+class Decoder:
+    def __init__(self, network: PreTrainedModel) -> None:
+        self._network = network
+        self._config = network.config.get_text_config()
+        self._most_prompts: dict[int, int] = {}  # by width, learnt from running out of memory
+        self.shares_cache = _matches_stock_attention(network)
+
+    def batch_size(self, decoding: Decoding, prompt_length: int = 128) -> int:
+        """Prompts enough to keep the device busy, as far as half of its free memory holds them."""
+        device = self._network.device
+        busy = _BUSY_TOKENS.get(device.type, 512) // decoding.width
+        fitting = free_bytes(device) // 2 // self._bytes_per_prompt(decoding, prompt_length)
+        return max(1, min(busy, fitting, self._most_prompts.get(decoding.width, busy)))
+
+    def decode(self, prompts: Sequence[Tokens], decoding: Decoding, ending: Ending) -> list[list[Hypothesis]]:
+        longest = max(map(len, prompts), default=0)
+        results: list[list[Hypothesis]] = []
+        while len(results) < len(prompts):
+            batch = prompts[len(results) : len(results) + self.batch_size(decoding, longest)]
+            try:
+                results += self._decode_batch(batch, decoding, ending)
+            except (MemoryError, RuntimeError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(batch) == 1:
+                    raise UserError(
+                        "There is not enough memory for even one prompt. Close other programs, ask for "
+                        "fewer beams or samples, or choose a smaller model."
+                    ) from None
+                self._most_prompts[decoding.width] = len(batch) // 2
+        return results
+
+    def _decode_batch(
+        self, prompts: Sequence[Tokens], decoding: Decoding, ending: Ending
+    ) -> list[list[Hypothesis]]:
+        length = max(map(len, prompts)) + decoding.max_tokens
+        windows = [getattr(self._config, name, None) for name in _WINDOWS]
+        if not self.shares_cache or any(window and length > window for window in windows):
+            return fallback.decode(self._network, prompts, decoding, ending)
+        with _shared_attention(self._network):
+            return shared.decode(self._network, prompts, decoding, ending)
+
+    def _bytes_per_prompt(self, decoding: Decoding, prompt_length: int) -> int:
+        config = self._config
+        heads = getattr(config, "num_attention_heads", 1)
+        head_size = getattr(config, "head_dim", None) or config.hidden_size // heads
+        kv_heads = getattr(config, "num_key_value_heads", None) or heads
+        slot = 2 * config.num_hidden_layers * kv_heads * head_size * self._network.dtype.itemsize
+        prompt_copies = 1 if self.shares_cache else decoding.width
+        slots = prompt_copies * prompt_length + decoding.width * decoding.max_tokens
+        logits = 3 * decoding.width * config.vocab_size * 4
+        return slots * slot + logits
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA has an exception of its own; the CPU and MPS allocators raise a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
+        words in str(error) for words in ("can't allocate memory", "not enough memory", "out of memory")
+    )
+
+
+@contextmanager
+def _shared_attention(network: PreTrainedModel) -> Iterator[None]:
+    stock = network.config._attn_implementation
+    network.set_attn_implementation(ATTENTION)
+    try:
+        yield
+    finally:
+        network.set_attn_implementation(stock)
+
+
+@torch.inference_mode()
+def _matches_stock_attention(network: PreTrainedModel) -> bool:
+    """Try the shared cache on two short prompts.
+
+    Recurrent layers, ALiBi, attention sinks and models that ignore position ids all show here, so no list
+    of architectures has to be kept.
+    """
+    if not network.is_backend_compatible():
+        return False
+    prompts = [(11, 12, 13, 14, 15), (11, 12, 16, 17, 18)]
+    expected = network(input_ids=torch.tensor([(*prompt, 19) for prompt in prompts], device=network.device))
+    try:
+        with _shared_attention(network):
+            forest = Forest(network, prompts, spare_slots=1)
+            found = torch.stack([forest.prefill(), forest.step([0, 1], [19, 19])], dim=1)
+    except (TypeError, ValueError, RuntimeError, IndexError, AttributeError):
+        return False
+    truth, found = (logits.float().log_softmax(dim=-1) for logits in (expected.logits[:, -2:], found))
+    tolerance = 1e-3 if network.dtype == torch.float32 else 0.15
+    return bool((found - truth).abs().mean() <= tolerance * truth.std())

@@ -1,0 +1,77 @@
+"""All the runs that can be opened: the user's own and those recorded for the product."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+from .. import paths
+from ..errors import UserError
+from . import archive, store
+from .record import Result, Run
+
+
+def list_runs(experiment: str | None = None) -> list[Run]:
+    """The user's runs, newest first, then the recorded ones, largest model first."""
+    own = sorted(survey()[0], key=lambda run: run.created, reverse=True)
+    shipped = [run for run, _ in _recorded().values() if not store.has(run.id)]
+    shipped.sort(key=lambda run: (run.parameters or 0, run.total), reverse=True)
+    return [run for run in own + shipped if experiment in (None, run.experiment)]
+
+
+def survey() -> tuple[list[Run], dict[str, str]]:
+    """The user's runs, and what is wrong with each one that cannot be read."""
+    runs, problems = [], {}
+    for run_id in store.ids():
+        try:
+            runs.append(store.read(run_id))
+        except store.UnknownRun:
+            continue  # deleted since it was listed
+        except UserError as problem:
+            problems[run_id] = str(problem)
+    return runs, problems
+
+
+def has_run(run_id: str) -> bool:
+    return store.has(run_id) or run_id in _recorded()
+
+
+def read_run(run_id: str) -> Run:
+    return _recorded()[run_id][0] if _is_recorded(run_id) else store.read(run_id)
+
+
+def load_run(run_id: str) -> Result:
+    if not _is_recorded(run_id):
+        return store.load(run_id)
+    run, file = _recorded()[run_id]
+    return replace(archive.read(file), run=run)
+
+
+def delete_run(run_id: str) -> None:
+    if _is_recorded(run_id):
+        raise UserError(f"Run {run_id} ships with Mental Map and cannot be deleted.")
+    store.delete(run_id)
+
+
+def export_run(run_id: str) -> bytes:
+    return archive.to_bytes(load_run(run_id))
+
+
+def import_run(data: bytes) -> Run:
+    """Store an exported run. A copy that is here already stays, unless the new one has more answers."""
+    result = archive.read_foreign(data)
+    if _is_recorded(result.run.id):
+        return read_run(result.run.id)
+    # An import never starts a download or a model by itself.
+    status = "cancelled" if result.run.active else result.run.status
+    run = result.run.model_copy(update={"origin": "imported", "status": status})
+    return store.add(replace(result, run=run), replaces=lambda old: not old.active and old.done < run.done)
+
+
+def _is_recorded(run_id: str) -> bool:
+    return run_id in _recorded() and not store.has(run_id)
+
+
+@functools.cache
+def _recorded() -> dict[str, tuple[Run, Path]]:
+    records = [(archive.read_record(file), file) for file in sorted(paths.RECORDED.glob("*.zip"))]
+    return {run.id: (run.model_copy(update={"origin": "recorded"}), file) for run, file in records}

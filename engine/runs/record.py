@@ -1,0 +1,121 @@
+"""A run: what was asked of which model, how far it has got, and the raw answers."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+
+from ..errors import UserError
+from ..experiments.experiment import Answer
+from ..experiments.registry import find_experiment
+from ..geo.cities import CityList
+from ..models.catalog import Precision
+
+FORMAT = 1
+ID_PATTERN = r"^[0-9a-f]{12}$"
+
+Status = Literal["queued", "loading", "running", "done", "cancelled", "failed"]
+Origin = Literal["live", "recorded", "imported", "published"]
+
+ANSWER_JSON = TypeAdapter(Answer)
+
+
+class Run(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    format: int = FORMAT
+    id: str = Field(pattern=ID_PATTERN)
+    experiment: str
+    spec: dict[str, Any]
+    cities: str
+    """The list's name."""
+    model: str
+    revision: str = ""
+    parameters: int | None = None
+    precision: Precision = "auto"
+    origin: Origin = "live"
+    created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    provenance: dict[str, str] = {}
+    """Device, dtype and library versions."""
+
+    status: Status = "queued"
+    error: str = ""
+    total: int = Field(ge=1)
+    done: int = Field(0, ge=0)
+    seconds: float = 0
+    """Spent on the answers that are stored; loading the model is left out."""
+    load_seconds: float = 0
+    starts: int = 0
+    """How often a worker has taken the run up since it last stored an answer."""
+
+    @classmethod
+    def parse(cls, text: str | bytes) -> "Run":
+        version = json.loads(text)["format"]
+        if version > FORMAT:
+            raise UserError(
+                f"This run has format {version}, and this Mental Map reads up to {FORMAT}. Upgrade to open it."
+            )
+        return cls.model_validate_json(text)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("queued", "loading", "running")
+
+    @property
+    def model_name(self) -> str:
+        return self.model.replace("\\", "/").rpartition("/")[2]
+
+    def describe_progress(self) -> str:
+        count = f"{self.done:,} of {self.total:,} prompts"
+        if self.status == "queued":
+            return f"Waiting for the worker · {count}"
+        if self.status == "loading":
+            return f"Loading {self.model_name}, after a download if it is new here · {count}"
+        if self.status != "running":
+            return f"{self.status.capitalize()} · {count}"
+        if not self.seconds:
+            return f"Asking · {count}"
+        rate = self.done / self.seconds
+        return f"{count} · {rate:,.1f} a second · about {_duration((self.total - self.done) / rate)} left"
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run with its content."""
+
+    run: Run
+    cities: CityList
+    answers: Sequence[Answer]
+
+    @cached_property
+    def spec(self) -> Any:
+        return find_experiment(self.run.experiment).spec.build(self.run.spec)
+
+    @cached_property
+    def scores(self) -> Any:
+        return find_experiment(self.run.experiment).score(self.spec, self.cities, self.answers)
+
+
+def run_id(*identity: Any) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def cities_to_json(cities: CityList) -> str:
+    table = cities.table.astype(object)
+    return json.dumps(table.where(table.notna(), None).to_dict("list"), ensure_ascii=False, default=str)
+
+
+def cities_from_json(name: str, text: str | bytes) -> CityList:
+    return CityList(name, pd.DataFrame(json.loads(text)))
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
