@@ -1,5 +1,6 @@
 """The grammar of one angle, as people and language models write it."""
 
+import math
 import re
 from typing import Literal, NamedTuple
 
@@ -16,62 +17,86 @@ _WORD_END = r"(?![^\W\d_])"
 # A comma is a decimal mark unless a decimal point follows, as in "48,2.35".
 _FRACTION = r"(?:\.[0-9]++|,[0-9]++(?!\.[0-9]))"
 _SIXTIETHS = rf"[0-9]{{1,2}}+(?![0-9]){_FRACTION}?+"
-_DEGREE_MARK = rf"(?:[°º˚⁰]|(?i:degrees?|deg){_WORD_END}|d(?={_SPACE}[0-9]))"
-_MINUTE_MARK = rf"(?:['′’‘´ʹ]|(?i:minutes?|min|m){_WORD_END})"
-_SECOND_MARK = rf"""(?:["″”“ʺ]|['′’´]{{1,2}}|(?:(?i:seconds?|sec)|(?<=[0-9])s){_WORD_END})"""
+_DEGREE_MARK = rf"(?:[°º˚⁰]|\^\{{?\\circ\}}?|(?i:degrees?|deg){_WORD_END}|(?<=[0-9])d{_WORD_END})"
+_MINUTE_MARK = r"(?:['′’‘´ʹ]|(?i:minutes?|min)\b|(?<=[0-9])m(?![a-z]))"
+_SECOND_MARK = r"""(?:["″”“ʺ]|['′’´]{1,2}|(?i:seconds?|sec)\b|(?<=[0-9])s(?![a-z]))"""
+_PAUSE = rf"(?:(?<=[a-z])(?:,|[ ]and))?{_SPACE}"  # "48 degrees, 51 minutes"
 _HEMISPHERE = rf"(?i:north|south|east|west|[nsew]){_WORD_END}"
+_MARKUP = r"(?:[^\S\n]|[*$]|\\[, ]|\\(?:text|mathrm)\{){0,6}+"  # Markdown and LaTeX
 
 # To be compiled with re.VERBOSE. Every repeat is bounded or possessive, so a search takes linear time.
 ANGLE_PATTERN = rf"""
-    (?<!\w)
+    (?: (?<![^\W\d_]) | (?<=[0-9°'"′″][NSEW]) )  # not inside a word, but "48.85N2.35E"
     (?: (?P<before> [NSEW] | North | South | East | West ) :? {_SPACE} )?
-    (?P<sign> [-+−–‐‑] )?
-    (?<![0-9][.])
-    (?P<degrees> [0-9]++ {_FRACTION}?+ )
+    (?: (?<![0-9]) (?P<sign> [-+−–‐‑] ) )?
+    (?<![0-9]) (?<![0-9][.])
+    (?P<degrees> [0-9]++ (?P<fraction> {_FRACTION} )?+ )
     (?:
         {_SPACE} (?P<mark> {_DEGREE_MARK} )
         (?:
-            {_SPACE} (?P<minutes> {_SIXTIETHS} ) {_SPACE} (?: {_MINUTE_MARK} | (?={_HEMISPHERE}) )
-            (?: {_SPACE} (?P<seconds> {_SIXTIETHS} ) (?! {_SPACE} {_DEGREE_MARK} )
-                (?: {_SPACE} {_SECOND_MARK} )? )?
+            {_PAUSE} (?P<minutes> {_SIXTIETHS} ) {_SPACE}
+            (?: {_MINUTE_MARK} | (?(fraction) (?!) | (?= {_HEMISPHERE} ) ) )
+            (?:
+                {_PAUSE} (?P<seconds> {_SIXTIETHS} ) (?! {_SPACE} {_DEGREE_MARK} )
+                (?: {_SPACE} {_SECOND_MARK} )?
+            )?
         )?
     |   # "48 51 24 N" and "48:51:24N": only a hemisphere tells these from a list or a time.
-        (?<![.,][0-9]) [ :-] (?P<bare_minutes> [0-5]?[0-9] (?:\.[0-9]++)? )
+        (?(fraction) (?!) )
+        [ :-] (?P<bare_minutes> {_SIXTIETHS} )
         (?: [ :-] (?P<bare_seconds> {_SIXTIETHS} ) )?
-        (?(before) (?![0-9]) | (?= {_SPACE} {_HEMISPHERE} ) )
+        (?(before) | (?= {_SPACE} {_HEMISPHERE} ) )
     )?
-    (?(before) | (?: {_SPACE} (?P<after> {_HEMISPHERE} ) )? )
+    (?(before) | (?: {_MARKUP} (?P<bracket> \( )? (?P<after> {_HEMISPHERE} ) (?(bracket) \) ) )? )
 """
 _ANGLE = re.compile(ANGLE_PATTERN, re.VERBOSE)
 _BETWEEN_ANGLES = re.compile(r"\s*+[,;/|]?\s*+")
+# How programs write numbers and prose does not: ".5", "48.", "1e-05".
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+][0-9]++)?")
 _AXES: dict[str, Axis] = {"N": "lat", "S": "lat", "E": "lon", "W": "lon"}
 
 
-def to_angle(match: re.Match[str]) -> Angle:
-    """The value of a match of `ANGLE_PATTERN`. A minus sign and a southern or western letter do not cancel."""
-    degrees = _to_number(match["degrees"])
-    if minutes := match["minutes"] or match["bare_minutes"]:
-        seconds = match["seconds"] or match["bare_seconds"] or "0"
-        degrees += _to_number(minutes) / 60 + _to_number(seconds) / 3600
-    letter = (match["before"] or match["after"] or " ")[0].upper()
-    negative = letter in "SW" or match["sign"] not in (None, "+")
-    return Angle(-degrees if negative else degrees, _AXES.get(letter))
-
-
 def read_angle(text: str) -> Angle | None:
-    """The angle that fills a table cell. Its range is the caller's to check."""
-    match = _ANGLE.fullmatch(text.strip())
-    return to_angle(match) if match else None
+    """The angle that fills a table cell. The range of its degrees is the caller's to check."""
+    text = text.strip()
+    if _PLAIN_NUMBER.fullmatch(text):
+        angle = Angle(float(text), None)
+    elif match := _ANGLE.fullmatch(text):
+        angle = to_angle(match)
+    else:
+        return None
+    return angle if math.isfinite(angle.degrees) else None
 
 
 def read_point(text: str) -> tuple[Angle, Angle] | None:
     """The two angles that fill a table cell, in the order written."""
-    text = text.strip().strip("()[]").strip()
-    first = _ANGLE.match(text)
-    gap = first and _BETWEEN_ANGLES.match(text, first.end())
-    second = gap and _ANGLE.fullmatch(text, gap.end())
-    return (to_angle(first), to_angle(second)) if first and second else None
+    text = text.strip()
+    if text[:1] + text[-1:] in ("()", "[]"):
+        text = text[1:-1].strip()
+    head = _ANGLE.match(text)
+    gap = head and _BETWEEN_ANGLES.match(text, head.end())
+    if not head or not gap or (not gap[0] and text[head.end() - 1].isdigit() and not head["before"]):
+        return None
+    first, second = read_angle(head[0]), read_angle(text[gap.end() :])
+    return (first, second) if first and second else None
+
+
+def to_angle(match: re.Match[str]) -> Angle:
+    """The value of a match of `ANGLE_PATTERN`; NaN degrees if its minutes or seconds exceed 60."""
+    degrees = _to_number(match["degrees"])
+    if minutes := match["minutes"] or match["bare_minutes"]:
+        seconds = match["seconds"] or match["bare_seconds"] or "0"
+        degrees += _to_sixtieths(minutes) + _to_sixtieths(seconds) / 60
+    letter = (match["before"] or match["after"] or " ")[0].upper()
+    # "-58° W" says west twice; the two do not cancel.
+    negative = letter in "SW" or match["sign"] not in (None, "+")
+    return Angle(0 - degrees if negative else degrees, _AXES.get(letter))  # never -0.0
 
 
 def _to_number(digits: str) -> float:
     return float(digits.replace(",", "."))
+
+
+def _to_sixtieths(digits: str) -> float:
+    count = _to_number(digits)
+    return count / 60 if count <= 60 else math.nan  # rounding leaves 60 in real lists
