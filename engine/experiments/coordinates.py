@@ -1,5 +1,6 @@
 """Ask a model where each city is (Bhandari, Anastasopoulos and Pfoser 2023, section 4)."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +23,6 @@ from .statistics import bootstrap_interval, estimate, km, percent
 
 CLOSE_KM = 161  # 100 miles, the customary threshold in geocoding
 TEMPLATES = {"1": "geo-coordinates", "2": "latitude and longitude"}
-_GIVEAWAY_KM = 100  # an example this near to the city asked would all but answer for it
 
 
 class CoordinatesSpec(Spec):
@@ -34,6 +34,7 @@ class CoordinatesSpec(Spec):
             "stop_early": False,
             "group_size": 1,
             "example_decimals": 7,
+            "mixed_signs": False,
         }
     }
 
@@ -48,7 +49,7 @@ class CoordinatesSpec(Spec):
     naming: Naming = Field(
         "auto",
         title="City written as",
-        description="The name alone, with its region, its country or both. auto adds what tells namesakes apart.",
+        description="Alone, or with its region, country or both. auto adds what tells namesakes apart.",
     )
     beams: int = Field(5, ge=1, le=20, title="Beams", description="Width of the beam search; 1 is greedy.")
     max_tokens: int = Field(
@@ -66,6 +67,11 @@ class CoordinatesSpec(Spec):
         le=7,
         title="Decimals in examples",
         description="Models answer with as many as they are shown.",
+    )
+    mixed_signs: bool = Field(
+        True,
+        title="Examples from all hemispheres",
+        description="A small model that is shown no minus sign writes none.",
     )
 
     @field_validator("template")
@@ -167,27 +173,29 @@ def _examples_by_group(spec: CoordinatesSpec, cities: CityList) -> Iterator[tupl
     """Random cities of the whole world: drawn from a local list, copying one would pass for knowledge."""
     pool = builtin_list("world").table
     labels, points = city_labels(pool, spec.naming), pool[["lat", "lon"]].to_numpy()
-    pool_names, pool_vectors = pool["name"].str.casefold().tolist(), to_vectors(*points.T)
-    names, vectors = (
-        cities.table["name"].str.casefold().tolist(),
-        to_vectors(cities.table["lat"], cities.table["lon"]),
-    )
-    too_near = np.cos(_GIVEAWAY_KM / EARTH_RADIUS_KM)
+    pool_vectors, vectors = (to_vectors(table["lat"], table["lon"]) for table in (pool, cities.table))
+    pool_names, names = (table["name"].str.casefold().tolist() for table in (pool, cities.table))
+    quadrant = 2 * (points[:, 0] < 0) + (points[:, 1] < 0)
+    generator = np.random.default_rng(spec.seed)
+
+    def gives_away(row: int, group: slice) -> bool:
+        nearest = (vectors[group] @ pool_vectors[row]).max()
+        return pool_names[row] in names[group] or nearest > np.cos(CLOSE_KM / EARTH_RADIUS_KM)
+
+    def candidates(wanted: int) -> Iterator[int]:
+        for attempt in itertools.count():
+            row = int(generator.integers(len(pool)))
+            # The cities asked can rule out a whole quadrant, so that wish lapses in the end.
+            if not spec.mixed_signs or quadrant[row] == wanted or attempt > 1000:
+                yield row
 
     def solved(row: int) -> tuple[Prompt, str]:
         lat, lon = (np.format_float_positional(x, spec.example_decimals, trim="-") for x in points[row])
         return _prompt(spec, labels[row]), f" {lat} and {lon}."
 
-    generator = np.random.default_rng(spec.seed)
     for start in range(0, len(cities), spec.group_size):
         group = slice(start, start + spec.group_size)
         chosen: list[int] = []
-        while len(chosen) < spec.shots:
-            row = int(generator.integers(len(pool)))
-            if (
-                row not in chosen
-                and pool_names[row] not in names[group]
-                and (vectors[group] @ pool_vectors[row]).max() < too_near
-            ):
-                chosen.append(row)
+        for wanted in np.resize(generator.permutation(4), spec.shots).tolist():
+            chosen.append(next(r for r in candidates(wanted) if r not in chosen and not gives_away(r, group)))
         yield tuple(map(solved, chosen))

@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 def distance_km(lat_a: ArrayLike, lon_a: ArrayLike, lat_b: ArrayLike, lon_b: ArrayLike) -> Floats:
     """The geodesic distance on WGS84; NaN where a point is NaN."""
     points = np.broadcast_arrays(*(np.asarray(part, dtype=float) for part in (lon_a, lat_a, lon_b, lat_b)))
-    metres = _WGS84.inv(*points)[2]
+    metres = _WGS84.inv(points[0], points[1], points[2], points[3])[2]
     return np.asarray(metres, dtype=float).reshape(points[0].shape) / 1000
 
 

@@ -18,15 +18,15 @@ CPU_DEFAULT = "HuggingFaceTB/SmolLM2-360M"
 GPU_DEFAULT = "HuggingFaceTB/SmolLM2-1.7B"
 
 SUGGESTED = {
-    CPU_DEFAULT: "the smallest that draws a recognisable world",
-    GPU_DEFAULT: "far more accurate, five times slower",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "a tiny chat model, for a quick try",
-    "openai-community/gpt2": "a baseline in the paper",
-    "facebook/opt-6.7b": "the paper's OPT-6.7B",
-    "facebook/opt-13b": "the paper's OPT-13B",
-    "huggyllama/llama-7b": "the paper's LLaMA-7B",
-    "huggyllama/llama-13b": "the paper's LLaMA-13B",
-    "chavinlo/alpaca-native": "a public Alpaca-7B; the paper tuned its own",
+    CPU_DEFAULT: "The smallest that draws a recognisable world",
+    GPU_DEFAULT: "Far more accurate, five times slower",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "A tiny chat model, for a quick try",
+    "openai-community/gpt2": "A baseline in the paper",
+    "facebook/opt-6.7b": "The paper's OPT-6.7B",
+    "facebook/opt-13b": "The paper's OPT-13B",
+    "huggyllama/llama-7b": "The paper's LLaMA-7B",
+    "huggyllama/llama-13b": "The paper's LLaMA-13B",
+    "chavinlo/alpaca-native": "A public Alpaca-7B; the paper tuned its own",
 }
 
 _HUB_TIMEOUT_SECONDS = 15

@@ -66,7 +66,7 @@ def _search(forest: Forest, beams: Beams, ending: Ending, count: int) -> list[li
     while True:
         best = logits.float().log_softmax(dim=-1).topk(pool)
         logprobs = best.values + best.values.new_tensor([tip.logprob for tip in tips])[:, None]
-        candidates = defaultdict(list)
+        candidates: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
         for parent, (scores, tokens) in enumerate(zip(logprobs.tolist(), best.indices.tolist(), strict=True)):
             candidates[tips[parent].prompt] += [(-s, parent, t) for s, t in zip(scores, tokens, strict=True)]
 

@@ -41,9 +41,9 @@ class LocalModel:
         try:
             config = AutoConfig.from_pretrained(checkpoint.name, **source)
             tokenizer = AutoTokenizer.from_pretrained(checkpoint.name, **source)
-            # transformers' default attention, SDPA, leaves out the soft cap that such models were trained with.
+            # The default attention, SDPA, leaves out the soft cap that such models were trained with.
             capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-            network, report = AutoModelForCausalLM.from_pretrained(
+            loaded: Any = AutoModelForCausalLM.from_pretrained(
                 checkpoint.name,
                 dtype=dtype,
                 device_map=device,
@@ -53,6 +53,7 @@ class LocalModel:
             )
         except (OSError, ValueError, RuntimeError, ImportError, MemoryError) as error:
             raise UserError(f"{checkpoint.name} could not be loaded: {_load_problem(error)}") from error
+        network, report = loaded
         if report["missing_keys"] or not network.can_generate() or not getattr(config, "is_decoder", True):
             raise UserError(f"{checkpoint.name} is not a causal language model, so it cannot continue text.")
         pack_linear_layers(network)

@@ -59,7 +59,7 @@ class Run(BaseModel):
         version = json.loads(text)["format"]
         if version > FORMAT:
             raise UserError(
-                f"This run has format {version}, and this Mental Map reads up to {FORMAT}. Upgrade to open it."
+                f"This run has format {version}; this Mental Map reads up to {FORMAT}. Upgrade to open it."
             )
         return cls.model_validate_json(text)
 

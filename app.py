@@ -1,0 +1,27 @@
+"""The dashboard's navigation."""
+
+import streamlit as st
+
+from engine.errors import UserError
+from pages.parts.text import literal
+
+
+def main() -> None:
+    st.set_page_config(page_title="Mental Map", page_icon="🌍", layout="wide")
+    st.html("<style>.stMainBlockContainer { padding-top: 4rem }</style>")
+    pages = [
+        st.Page("pages/home.py", title="Home", icon=":material/public:", default=True),
+        st.Page("pages/coordinates.py", title="Coordinates", icon=":material/my_location:"),
+        st.Page("pages/runs.py", title="Runs", icon=":material/history:"),
+    ]
+    try:
+        st.navigation(pages, position="top").run()
+    except UserError as error:
+        st.error(literal(str(error)))
+
+
+# With a callable, a deep link to a cold server still goes through `main`.
+app = st.App(main)
+
+if __name__ == "__main__":  # how AppTest runs this file
+    main()

@@ -1,0 +1,34 @@
+"""The part of the world that a map should open on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Extent(NamedTuple):
+    south: float
+    west: float
+    north: float
+    east: float
+    """Beyond 180 when the extent crosses the antimeridian."""
+
+    @classmethod
+    def around(cls, lat: ArrayLike, lon: ArrayLike) -> "Extent":
+        lats, lons = np.asarray(lat, dtype=float), np.asarray(lon, dtype=float)
+        lats, lons = lats[np.isfinite(lats)], np.sort(lons[np.isfinite(lons)])
+        if not lats.size:
+            return WORLD
+        # Leave out the widest stretch of longitude that holds no point.
+        gaps = np.diff(lons, prepend=lons[-1] - 360)
+        if gaps.max() < 150:
+            return WORLD
+        west = float(lons[gaps.argmax()])
+        return cls(float(lats.min()), west, float(lats.max()), west + 360 - float(gaps.max()))
+
+    @property
+    def span(self) -> float:
+        return max(self.north - self.south, self.east - self.west)
+
+
+WORLD = Extent(-48, -135, 66, 170)

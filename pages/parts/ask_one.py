@@ -1,0 +1,60 @@
+"""Asking a model about one place, now."""
+
+import pandas as pd
+import streamlit as st
+
+from engine.experiments.coordinates import Coordinates, CoordinatesSpec
+from engine.geo.cities import CORE_COLUMNS, CityList
+from engine.runs import queue
+
+from .model_picker import pick_model
+from .results import show_run
+from .text import literal
+
+_MOST_CANDIDATES = 30
+
+
+def ask_one_box() -> None:
+    st.text_input(
+        "Ask about one place",
+        placeholder="Ask about one place",
+        icon=":material/search:",
+        key="one-place",
+        label_visibility="collapsed",
+        max_chars=200,
+        width=260,
+    )
+
+
+def ask_one_panel() -> None:
+    """Shown once the box holds a name: which place is meant, and which model to ask."""
+    if not (typed := st.session_state.get("one-place", "").strip()):
+        return
+    from engine.geo.gazetteer import gazetteer
+
+    with st.container(border=True):
+        name, *within = (part.strip() for part in typed.split(","))
+        with st.spinner("Opening the gazetteer; the first time takes a few seconds"):
+            places = [place for place in gazetteer().find(name) if place.kind == "town"]
+        for area in filter(None, within):
+            known = {area.casefold(), *(place.name.casefold() for place in gazetteer().find(area))}
+            places = [p for p in places if known & {p.region.casefold(), p.country.casefold()}]
+        if not places:
+            st.warning(
+                literal(f"No town called {typed} is known to check an answer by. Try another spelling.")
+            )
+            return
+        left, right = st.columns(2)
+        with left:
+            model = pick_model("one-place")
+        place = right.selectbox(
+            "Place",
+            places[:_MOST_CANDIDATES],
+            format_func=lambda p: f"{p.label} ({p.population:,} people)",
+        )
+        if st.button("Ask", type="primary", disabled=not model) and model:
+            cities = CityList(place.name, pd.DataFrame([place._asdict()])[[*CORE_COLUMNS, "population"]])
+            spec = CoordinatesSpec(naming="full" if len(places) > 1 else "country")
+            show_run(queue.submit(Coordinates(), spec, cities, *model).id)
+            del st.session_state["one-place"]
+            st.rerun()

@@ -1,0 +1,112 @@
+"""A coordinates run in figures and words: its headline, one city, every city."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from engine.experiments.coordinates import CLOSE_KM, CoordinateScores, read_completion
+from engine.experiments.statistics import km, percent
+from engine.geo.distance import distance_km
+from engine.runs.record import Result
+
+from .city_choice import choose_city
+
+_TABLE_COLUMNS: dict[str, Any] = {
+    "name": "City",
+    "region": "Region",
+    "country": "Country",
+    "error_km": st.column_config.NumberColumn("Error (km)", format="%,.0f"),
+    "answer": "Raw answer",
+    "no_answer": "Why no answer",
+    "lat": "Latitude",
+    "lon": "Longitude",
+    "predicted_lat": "Model's latitude",
+    "predicted_lon": "Model's longitude",
+    "baseline_km": st.column_config.NumberColumn("From country's centre (km)", format="%,.0f"),
+}
+
+
+def headline_figures(scores: CoordinateScores) -> None:
+    s = scores.summary
+
+    def spread(interval: list[float] | None) -> str:
+        return (
+            f"95% interval {interval[0]:,.0f} to {interval[1]:,.0f} km"
+            if interval
+            else "too few for an interval"
+        )
+
+    figures = [
+        ("Answered", percent(s["answer_rate"]), f"{s['answered']:,} of {s['n']:,} cities"),
+        ("Median error", km(s["median_km"]), spread(s["median_interval_km"])),
+        ("Mean error", km(s["mean_km"]), spread(s["mean_interval_km"])),
+        (f"Within {CLOSE_KM} km", percent(s["within_161_km"]), f"of all {s['n']:,} asked"),
+        (
+            "Guessing the country's centre",
+            km(s["baseline_median_km"]),
+            f"median; mean {km(s['baseline_mean_km'])}",
+        ),
+    ]
+    with st.container(horizontal=True):
+        for label, value, note in figures:
+            with st.container(border=True, gap=None):
+                st.metric(label, value)
+                st.caption(note)
+
+
+def city_answer(result: Result, row: int) -> None:
+    """The exact prompt, the raw answer and its rivals."""
+    table = result.scores.table
+    city, answer = table.loc[row], result.answers[table.index.get_loc(row)]
+    if city["no_answer"]:
+        st.markdown(f"**No answer:** {city['no_answer']}. It lies at {city['lat']:.2f}, {city['lon']:.2f}.")
+    else:
+        st.markdown(f"**{km(city['error_km'])} off.** It lies at {city['lat']:.2f}, {city['lon']:.2f}.")
+    with st.container(gap="xxsmall"):
+        if answer.prompt:
+            st.caption("Exact prompt")
+            st.code(answer.prompt, language=None, wrap_lines=True)
+        st.caption("Raw answer")
+        st.code(answer.completions[0].text, language=None, wrap_lines=True)
+        if len(answer.completions) == 1:
+            st.caption("This run kept one answer for each city, so there are no rival beams.")
+            return
+        st.caption("Rival beams, best first")
+        beams = []
+        for beam in answer.completions:
+            reading = read_completion(beam, city["name"])
+            error = float(distance_km(city["lat"], city["lon"], reading.lat, reading.lon))
+            beams.append({"Beam": beam.text, "km off": error, "Log-prob.": beam.logprob})
+        formats = {"km off": "%,.0f", "Log-prob.": "%.1f"}
+        columns = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
+        st.dataframe(beams, hide_index=True, column_config=columns, row_height=26, placeholder="none")
+
+
+def city_table(table: pd.DataFrame) -> None:
+    words = st.text_input(
+        "Search", placeholder="City, region, country or continent", key="search", bind="query-params"
+    )
+    places = (
+        table["name"] + " " + table["region"] + " " + table["country"] + " " + table["continent"]
+    ).str.casefold()
+    found = table[places.str.contains(words.strip().casefold(), regex=False)]
+
+    def choose() -> None:
+        for position, _ in st.session_state["city-table"]["selection"]["cells"]:
+            choose_city(found.index[position])
+
+    st.dataframe(
+        found,
+        hide_index=True,
+        column_order=[
+            *_TABLE_COLUMNS,
+            *(c for c in table.columns if c not in (*_TABLE_COLUMNS, "country_code")),
+        ],
+        column_config=_TABLE_COLUMNS,
+        key="city-table",
+        on_select=choose,
+        selection_mode="single-cell",
+        placeholder="",
+    )
+    st.caption(f"{len(found):,} of {len(table):,} cities. Click one to see it on the map.")

@@ -1,0 +1,46 @@
+"""The panel that starts a run."""
+
+from typing import Any
+
+import streamlit as st
+
+from engine.errors import UserError
+from engine.experiments.experiment import Experiment
+from engine.runs import queue
+
+from .city_picker import pick_cities
+from .model_picker import pick_model
+from .results import show_run
+from .spec_form import spec_form
+from .text import literal
+
+
+def new_run_button(experiment: Experiment[Any, Any]) -> None:
+    key = f"new-{experiment.name}"
+    st.button(
+        "New run",
+        type="primary",
+        icon=":material/close:" if st.session_state.get(key) else ":material/add:",
+        on_click=lambda: st.session_state.update({key: not st.session_state.get(key)}),
+    )
+
+
+def new_run_panel(experiment: Experiment[Any, Any], cities: str, limit: int | None) -> None:
+    """Shown while the button is on; `cities` and `limit` are the first suggestion."""
+    key = f"new-{experiment.name}"
+    if not st.session_state.get(key):
+        return
+    with st.container(border=True):
+        left, right = st.columns(2)
+        with left:
+            model = pick_model(key)
+        try:
+            with right:
+                city_list = pick_cities(key, cities, limit)
+            spec = spec_form(experiment.spec, key)
+            if st.button("Start", type="primary", disabled=not (model and city_list)) and model and city_list:
+                show_run(queue.submit(experiment, spec, city_list, *model).id)
+                st.session_state[key] = False
+                st.rerun()
+        except UserError as problem:
+            st.error(literal(str(problem)))

@@ -1,0 +1,91 @@
+"""Every run: follow, cancel, resume, delete, export, import."""
+
+import streamlit as st
+
+from engine.errors import UserError
+from engine.runs import library
+from engine.runs.record import Run
+from pages.parts.progress import run_progress
+from pages.parts.results import changed_settings, run_label
+from pages.parts.text import literal
+
+
+def import_button() -> None:
+    with st.popover("Import a run", icon=":material/upload:"):
+        file = st.file_uploader("A run exported from Mental Map", type="zip")
+        if file and st.session_state.get("imported") != file.file_id:
+            try:
+                st.query_params["run"] = library.import_run(file.getvalue()).id
+            except UserError as problem:
+                st.error(literal(str(problem)))
+            else:
+                st.session_state["imported"] = file.file_id
+                st.toast("The run is here.")
+
+
+def delete_button(run_id: str, warning: str) -> None:
+    with st.popover("Delete", icon=":material/delete:", key=f"confirm-{run_id}"):
+        st.write(warning)
+        if st.button("Delete for good", type="primary", key=f"delete-{run_id}"):
+            library.delete_run(run_id)
+            st.rerun()
+
+
+def run_card(run: Run) -> None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(run.experiment)}** · {literal(run_label(run))}", width="stretch")
+            st.page_link(f"pages/{run.experiment}.py", label="Open", query_params={"run": run.id})
+            st.download_button(
+                "Export",
+                lambda: library.export_run(run.id),
+                f"mentalmap-{run.id}.zip",
+                icon=":material/download:",
+                key=f"export-{run.id}",
+            )
+            if run.origin not in ("recorded", "published"):
+                delete_button(run.id, f"Its {run.done:,} stored answers go with it.")
+        run_progress(run)
+
+
+def run_table(runs: list[Run]) -> None:
+    rows = [
+        {
+            "Experiment": run.experiment,
+            "Model": run.model_name,
+            "Cities": run.cities,
+            "Settings": changed_settings(run) or "defaults",
+            "Origin": run.origin,
+            "Status": run.status,
+            "Prompts answered": f"{run.done:,} of {run.total:,}",
+            "Created": f"{run.created.astimezone():%Y-%m-%d %H:%M}",
+            "Id": run.id,
+        }
+        for run in runs
+    ]
+
+    def choose() -> None:
+        for row, _ in st.session_state["runs-table"]["selection"]["cells"]:
+            st.query_params["run"] = runs[row].id
+
+    st.dataframe(rows, hide_index=True, key="runs-table", on_select=choose, selection_mode="single-cell")
+
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Runs", width="stretch")
+    import_button()
+st.write(
+    "A run is one experiment on one model and city list, with every raw answer. Click a row to act on it."
+)
+
+for damaged, problem in library.survey()[1].items():
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(literal(problem))
+        delete_button(damaged, "The file is removed.")
+
+all_runs = library.list_runs()
+chosen = next((run for run in all_runs if run.id == st.query_params.get("run")), all_runs[0])
+for shown in all_runs:
+    if shown.active or shown is chosen:
+        run_card(shown)
+run_table(all_runs)

@@ -1,0 +1,40 @@
+"""Checking what is really on the screen."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from engine.figures.palette import LAND, rgb
+from tests.support import wait_for
+
+
+def pixels_of(element, colour, tolerance=6):
+    """Where in the element that colour shows, as rows of (y, x)."""
+    picture = np.asarray(Image.open(io.BytesIO(element.screenshot())).convert("RGB"), dtype=int)
+    return np.argwhere(np.abs(picture - rgb(colour)).max(axis=-1) <= tolerance)
+
+
+def wait_until_drawn(element, *colours):
+    """Until the map shows land and each of the colours."""
+    wait_for(
+        lambda: len(pixels_of(element, LAND)) > 500 and all(len(pixels_of(element, c)) for c in colours), 90
+    )
+    return element
+
+
+def deck(page):
+    return page.get_by_test_id("stDeckGlJsonChart").first
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(option)
+    box.press("Enter")
+    settle(page)

@@ -1,0 +1,64 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import SMALL_CHAT_MODEL, mentalmap
+
+
+def test_a_run_from_a_csv_to_json_export_and_import(tmp_path):
+    cities = tmp_path / "cities.csv"
+    cities.write_text("name,lat,lon\nParis,48.85,2.35\nTokyo,35.69,139.69\nLima,-12.04,-77.03\n")
+    command = [
+        "run",
+        "coordinates",
+        "--model",
+        SMALL_CHAT_MODEL,
+        "--cities",
+        cities,
+        "--limit",
+        2,
+        "--beams",
+        2,
+        "--json",
+    ]
+    first = mentalmap(*command)
+    scores = json.loads(first.stdout)
+    assert scores["n"] == 2 and scores["answer_rate"] == 1 and scores["seconds"] > 0
+    assert scores["median_km"] == pytest.approx(scores["mean_km"])
+    assert "of 2 prompts" in first.stderr
+    assert json.loads(mentalmap(*command).stdout) == scores
+
+    exported = mentalmap("export", scores["run"], cwd=tmp_path).stdout.strip()
+    mentalmap("delete", scores["run"])
+    assert scores["run"] not in mentalmap("runs").stdout
+    assert mentalmap("import", tmp_path / exported).stdout.strip() == scores["run"]
+    assert json.loads(mentalmap("show", scores["run"], "--json").stdout) == scores
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["run", "coordinates", "--cities", "atlantis"], "atlantis"),
+        (["run", "coordinates", "--beams", "0"], "beams"),
+        (["run", "coordinates", "--preset", "x"], "paper"),
+        (["run", "coordinates", "--model", "/no/such/folder"], "neither a folder"),
+        (["export", "nothing"], "no run"),
+        (["import", __file__], "not a run"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, words):
+    result = mentalmap(*arguments)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert words in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_scoring_from_python_does_not_import_torch(tmp_path):
+    program = (
+        "import sys; from mentalmap import engine;"
+        "[engine.load_run(run.id).scores.summary for run in engine.list_runs()];"
+        "print('torch' in sys.modules)"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
+    assert result.stdout == "False\n", result.stderr
