@@ -16,11 +16,13 @@ class CityList:
     """`table` has a RangeIndex, the core columns, and then any columns of the user's own.
 
     `name`, `region` and `country` go into prompts, and are "" when absent. `lat` and `lon` are
-    degrees and never NaN. `country_code` is ISO alpha-2, or "" when unknown.
+    degrees and never NaN. `country_code` is ISO alpha-2, or "" when unknown. `notes` tell the
+    user what was decided while reading a file, such as that its axes were swapped.
     """
 
     name: str
     table: pd.DataFrame
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.table)
