@@ -64,7 +64,8 @@ def test_roles(text, roles):
         ("name,geom\nMadrid,POINT(-3.7 40.4)", None),
         ("name,lat,ns,lon,ew\nMadrid,40.4,N,3.7,W", None),
         (
-            '"LatD", "LatM", "LatS", "NS", "LonD", "LonM", "LonS", "EW", "City"\n40, 24, 0, "N", 3, 42, 0, "W", "Madrid"',
+            '"LatD", "LatM", "LatS", "NS", "LonD", "LonM", "LonS", "EW", "City"\n'
+            '40, 24, 0, "N", 3, 42, 0, "W", "Madrid"',
             None,
         ),
     ],

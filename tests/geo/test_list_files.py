@@ -86,9 +86,16 @@ def test_an_encoding_can_be_named():
 
 
 def test_titles_and_footers_are_reported():
-    lines = ["Trip", "name,lat,lon", *(",".join(map(str, city)) for city in CITIES), "", "Source: me"]
+    lines = [
+        "Trip",
+        "name,lat,lon",
+        *(",".join(map(str, city)) for city in CITIES),
+        "Total,28,-112",
+        "",
+        "Source: me",
+    ]
     notes = " ".join(assert_reads("\n".join(lines).encode()).notes)
-    assert "'Trip'" in notes and "'Source: me'" in notes
+    assert "'Trip'" in notes and "'Total 28 -112', 'Source: me'" in notes
 
 
 @pytest.mark.parametrize(
@@ -108,6 +115,10 @@ def test_titles_and_footers_are_reported():
 )
 def test_json(document):
     assert_reads(json.dumps(document).encode())
+
+
+def test_a_code_fence_is_no_part_of_the_list():
+    assert_reads(f"```json\n{json.dumps(RECORDS)}\n```\n".encode())
 
 
 def test_json_lines():
@@ -158,7 +169,8 @@ def test_workbooks(tmp_path, suffix):
     assert "'Cover'" in assert_reads(path.read_bytes()).notes[0]
 
 
-def test_a_shapefile_is_reprojected(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_shapefile_is_reprojected(tmp_path, encoding):
     def web_mercator(lat, lon):
         return 6378137 * np.radians(lon), 6378137 * np.arcsinh(np.tan(np.radians(lat)))
 
@@ -166,9 +178,19 @@ def test_a_shapefile_is_reprojected(tmp_path):
         [struct.pack("<BIdd", 1, 1, *web_mercator(*point)) for _, *point in CITIES], dtype=object
     )
     names = np.array([name for name, _, _ in CITIES], dtype=object)
-    pyogrio.raw.write(tmp_path / "c.shp", points, [names], ["NAME"], geometry_type="Point", crs="EPSG:3857")
+    pyogrio.raw.write(
+        tmp_path / "c.shp",
+        points,
+        [names],
+        ["NAME"],
+        geometry_type="Point",
+        crs="EPSG:3857",
+        encoding=encoding,
+    )
     files = {f"towns/{file.name}": file.read_bytes() for file in tmp_path.glob("c.*")}
     assert "Reprojected" in assert_reads(zipped(files | {"__MACOSX/towns/._c.shp": b"x"})).notes[0]
+    del files["towns/c.cpg"]
+    assert_reads(zipped(files))
     del files["towns/c.dbf"]
     with pytest.raises(UserError, match=r"lacks its \.dbf"):
         draft_from_file(zipped(files), "c.zip")
@@ -197,6 +219,8 @@ def test_a_table_of_pairs_keeps_its_header():
         (b"", "empty"),
         (b"name,lat,lon\n", "no rows"),
         (b'[{"name": "Paris"', "line 1"),
+        (b'{"type": "Feature", "properties": [1], "geometry": 3}', "GeoJSON"),
+        (b"<kml><Placemark><coordinates>east</coordinates></Placemark></kml>", "'east'"),
         (b"<kml><Placemark>", "KML is broken"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         (b"PK\x03\x04 and no more", "damaged"),

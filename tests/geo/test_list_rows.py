@@ -31,6 +31,9 @@ def test_pasted_lines_carry_their_own_areas():
         ("Kansas City\nDenver", ["Kansas City", "Denver"]),
         ("City\nDenver", ["Denver"]),
         ("Denver", ["Denver"]),
+        ("1. Denver\n- Oslo", ["Denver", "Oslo"]),
+        ("name lat lon\nNew York 40.71 -74.01", ["New York"]),
+        ("| City | Lat | Lon |\n|---|--:|---|\n| Oslo | 59.9 | 10.7 |", ["Oslo"]),
         ("Denver, CO\nReno, NV", ["Denver", "Reno"]),
         ("City\nDenver, CO\nReno", ["Denver", "Reno"]),
         ("Oslo, Rome, Lima, Quito", ["Oslo", "Rome", "Lima", "Quito"]),
@@ -57,6 +60,7 @@ def test_the_rest_of_the_list_decides_between_namesakes():
         ("Paris, Texs", Status.GUESSED),
         ("Bavaria", Status.GUESSED),
         ("Tokyo, Germany", Status.UNKNOWN),
+        ("Tokyo, Illinois", Status.UNKNOWN),
         ("Qqqzzz", Status.UNKNOWN),
     ],
 )
@@ -77,6 +81,12 @@ def test_names_that_are_matched_are_right():
     km = distance_km(rows["lat"], rows["lon"], truth["lat"], truth["lon"])
     assert matched.mean() > 0.85
     assert (km[matched] < 25).mean() > 0.995
+
+
+def test_great_cities_are_not_doubted_in_a_list_of_great_cities():
+    rows = draft_from_text("\n".join(builtin_list("world").table["name"][:300])).rows.set_index("name")
+    assert rows.loc[["London", "Madrid", "Rome"], "status"].tolist() == [Status.MATCHED] * 3
+    assert rows.loc[["London", "Madrid", "Rome"], "country_code"].tolist() == ["GB", "ES", "IT"]
 
 
 def test_corrections():

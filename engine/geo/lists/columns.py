@@ -29,16 +29,25 @@ def find_columns(cells: pd.DataFrame, has_header: bool, chosen: Columns) -> Find
     free = [label for label in sample if label not in labels.values() and _holds_names(sample[label])]
 
     questions: tuple[Question, ...] = ()
+    notes = []
     if not columns.name:
         name, questions = _find_name(sample, [str(label) for label in free])
         columns = replace(columns, name=name)
+        if (
+            name
+            and not questions
+            and len(cells.columns) > 1
+            and has_header
+            and not header_score(name, "name")
+        ):
+            notes.append(f"The names are taken from {name!r}.")
     candidates = gazetteer().lookup(map(bare_name, sample[columns.name]) if columns.name else [])
     for role in ("country", "region"):
         if getattr(columns, role) is None:
             others = [str(label) for label in free if label not in (columns.name, columns.country)]
             columns = replace(columns, **{role: _find_area(sample[others], candidates, role)})  # type: ignore[arg-type]
     axes = find_axes(sample, candidates, columns, has_header)
-    return replace(axes, questions=questions + axes.questions)
+    return Finding(axes.columns, questions + axes.questions, (*notes, *axes.notes))
 
 
 def _label(cells: pd.DataFrame, wanted: str | None) -> str | None:

@@ -18,6 +18,8 @@ from .vocabulary import is_header_word
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 60
+_MARKDOWN_RULE = re.compile(r"^\|[-:| ]*-[-:| ]*\r?$", re.MULTILINE)
+_SPACED_POINT = re.compile(r"(.+?) +([-+]?\d+\.\d+) +([-+]?\d+\.\d+) *$")
 _GEONAMES_LINE = re.compile(r"\d+\t(?:[^\t\n]*\t){3}(?:-?[\d.]+\t){2}[A-Z]?\t(?:[^\t\n]*\t){11}[\d-]+\s")
 _GEONAMES_COLUMNS = (
     "geonameid,name,asciiname,alternatenames,latitude,longitude,feature class,feature code,country code,cc2,"
@@ -28,6 +30,8 @@ _GEONAMES_COLUMNS = (
 def read_delimited(text: str) -> Table:
     if _GEONAMES_LINE.match(text.lstrip()[:100_000] + "\n"):
         return _read_geonames(text)
+    if text.lstrip().startswith("|"):
+        text = _MARKDOWN_RULE.sub("", text, count=1)
     sample = "".join(islice(filter(str.strip, _lines(text)), _SAMPLE_LINES))
     dialect = clevercsv.Detector().detect(_header_line(sample) or sample, delimiters=list(_DELIMITERS))
     if dialect is None:
@@ -41,6 +45,8 @@ def read_delimited(text: str) -> Table:
     table = from_grid(grid)
     if delimiter == "," and _is_typed_list(table, grid, is_padded):
         return from_grid(_typed_names(grid))
+    if len(table.cells.columns) == 1 and _SPACED_POINT.match(str(table.cells.iat[0, 0])):
+        return from_grid([_spaced_cells(" ".join(row)) for row in grid])
     return table
 
 
@@ -87,6 +93,13 @@ def _typed_names(grid: list[Row]) -> list[Row]:
     if len(lines) == 1 and len(lines[0]) > 3:  # more than a town, its region and its country
         return [[name] for name in lines[0]]
     return [[", ".join(line)] for line in lines]
+
+
+def _spaced_cells(line: str) -> Row:
+    """For lines such as "New York 40.71 -74.01", and their header."""
+    if point := _SPACED_POINT.match(line):
+        return point.groups()
+    return line.split() if is_header_word(line) else [line]
 
 
 def _read_geonames(text: str) -> Table:

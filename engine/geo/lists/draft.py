@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -22,6 +23,7 @@ from .rows import Status, place_rows, read_rows
 from .split_angles import join_split_angles
 
 _EXAMPLES = 3
+_BULLET = re.compile(r"^ *(?:[-*•]|\d+[.)]) +(?=[^\W\d])", re.MULTILINE)
 _PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"  # not "007" or "1,5", which would change
 
 
@@ -38,7 +40,7 @@ def draft_from_file(
 
 
 def draft_from_text(text: str, name: str = "Pasted list", columns: Columns | None = None) -> Draft:
-    return _draft(name, read_text(text), columns or Columns())
+    return _draft(name, read_text(_BULLET.sub("", text)), columns or Columns())
 
 
 def _draft(name: str, table: Table, chosen: Columns) -> Draft:

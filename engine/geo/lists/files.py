@@ -1,4 +1,4 @@
-"""From a file's bytes to a table of strings. The content decides the format, since names often lie."""
+"""From a file's bytes to a table of strings. Content counts for more than the name, which often lies."""
 
 import io
 import re
@@ -20,7 +20,7 @@ from .workbooks import read_workbook
 
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LIST_SUFFIXES = (".shp", ".kml", ".geojson", ".json", ".jsonl", ".csv", ".tsv", ".txt")
-_NUMBERS = re.compile(rb'[\t\r\n;,"][-\d\t\r\n;,."]*')
+_NUMBERS_TO_SPACES = bytes.maketrans(b'0123456789.,;-"\t\r\n', b" " * 18)
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _XML_START = re.compile(r"\s*<(\?xml|kml|!)", re.IGNORECASE)
 
@@ -47,27 +47,26 @@ def read_table(data: bytes, file_name: str, *, encoding: str | None = None) -> p
 
 def read_file(data: bytes, file_name: str, *, encoding: str | None = None, sheet: str | None = None) -> Table:
     check_size(len(data))
-    try:
-        if data.startswith(_ZIP_MAGIC):
-            return _read_zip(data, encoding, sheet)
-        if data.startswith(_OLD_EXCEL_MAGIC):
-            return read_workbook(data, sheet)
-        if file_name.lower().endswith(SHAPEFILE_PARTS):
-            raise UserError("A Shapefile is several files. Zip the .shp, .shx, .dbf and .prj together.")
-        return _read_encoded(data, encoding)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{file_name} cannot be read: {error}.") from error
+    if data.startswith(_ZIP_MAGIC):
+        return _read_zip(data, encoding, sheet)
+    if data.startswith(_OLD_EXCEL_MAGIC):
+        return read_workbook(data, sheet)
+    if file_name.lower().endswith(SHAPEFILE_PARTS):
+        raise UserError("A Shapefile is several files. Zip the .shp, .shx, .dbf and .prj together.")
+    return _read_encoded(data, file_name, encoding)
 
 
-def read_text(text: str) -> Table:
+def read_text(text: str, file_name: str = "") -> Table:
     check_size(len(text))
     text = text.removeprefix("\ufeff")
-    if _JSON_START.match(text):
+    if text.lstrip().startswith("```"):  # as copied from a chat
+        text = text.strip().partition("\n")[2].removesuffix("```")
+    if _JSON_START.match(text) or (file_name.lower().endswith("json") and text.strip()):
         return read_json(text)
     return read_kml(text) if _XML_START.match(text) else read_delimited(text)
 
 
-def _read_encoded(data: bytes, encoding: str | None) -> Table:
+def _read_encoded(data: bytes, file_name: str, encoding: str | None) -> Table:
     chosen = encoding or _detect_encoding(data)
     if chosen is None:
         raise UserError("This is not a table. Use CSV, Excel, ODS, JSON, GeoJSON, KML or a zipped Shapefile.")
@@ -75,7 +74,7 @@ def _read_encoded(data: bytes, encoding: str | None) -> Table:
         text = data.decode(chosen)
     except (UnicodeError, LookupError) as error:
         raise UserError(f"The file is not {chosen} text. Name its encoding, or save it as UTF-8.") from error
-    table = read_text(text)
+    table = read_text(text, file_name)
     if encoding or text.isascii() or chosen.lower().startswith("utf"):
         return table
     note = f"Read as {chosen} text. If letters look wrong, name the encoding or save the file as UTF-8."
@@ -84,7 +83,7 @@ def _read_encoded(data: bytes, encoding: str | None) -> Table:
 
 def _detect_encoding(data: bytes) -> str | None:
     # chardet models prose: with the numbers left in, it misreads one Western list in five.
-    words = _NUMBERS.sub(b" ", data)
+    words = data.translate(_NUMBERS_TO_SPACES)
     return chardet.detect(words, max_bytes=len(words) + 1, prefer_superset=True)["encoding"]
 
 
@@ -96,7 +95,7 @@ def _read_zip(data: bytes, encoding: str | None, sheet: str | None) -> Table:
                 return read_workbook(data, sheet)
             main = _list_in(archive)
             if main.suffix.lower() != ".shp":
-                return _read_encoded(archive.read(str(main)), encoding)
+                return _read_encoded(archive.read(str(main)), main.name, encoding)
             members = [PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")]
             parts = {
                 member.suffix.lower(): archive.read(str(member))
@@ -105,7 +104,14 @@ def _read_zip(data: bytes, encoding: str | None, sheet: str | None) -> Table:
             }
     except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError) as error:
         raise UserError("The archive is damaged or has a password. Unpack it first.") from error
+    if not encoding and ".cpg" not in parts:
+        encoding = _detect_encoding(_dbf_records(parts.get(".dbf", b"")))
     return read_shapefile(parts | ({".cpg": encoding.encode()} if encoding else {}))
+
+
+def _dbf_records(dbf: bytes) -> bytes:
+    """The text of a dBase table, between its binary header and its end mark."""
+    return dbf[int.from_bytes(dbf[8:10], "little") :].rstrip(b"\x1a")
 
 
 def _list_in(archive: zipfile.ZipFile) -> PurePosixPath:

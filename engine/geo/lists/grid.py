@@ -14,6 +14,19 @@ from .limits import check_rows, limited
 from .vocabulary import is_header_word
 
 HEAD_ROWS = 40  # a header is looked for this far down
+_TOTALS = {
+    "total",
+    "totals",
+    "grand total",
+    "totale",
+    "totaal",
+    "summe",
+    "gesamt",
+    "razem",
+    "итого",
+    "合计",
+    "合計",
+}
 
 Row = Sequence[str]
 
@@ -40,6 +53,7 @@ def from_grid(grid: Sequence[Row]) -> Table:
     start, has_header = _find_start(rows[: 2 * HEAD_ROWS])
     header = rows[start] if has_header else []
     end = len(rows) - _footer_length(grid, _filled(rows[start]))
+    end -= end > start + 2 and _is_total(rows[end - 1])
     body = [row for row in rows[start + has_header : end] if row != header]
     notes = [
         f"Left out as {what}: {_quoted(lines)}."
@@ -122,6 +136,10 @@ def _footer_length(grid: Sequence[Row], width: int) -> int:
         else:
             length = lone
     return length
+
+
+def _is_total(row: Row) -> bool:
+    return next(cell for cell in row if cell.strip()).strip(" :").casefold() in _TOTALS
 
 
 def _filled(row: Row) -> int:

@@ -37,7 +37,10 @@ def _fields(mark: ElementTree.Element) -> Record:
 def _vertices(mark: ElementTree.Element) -> Vertices:
     text = mark.findtext(".//{*}Point/{*}coordinates") or mark.findtext(".//{*}coordinates", "")
     tuples = (each.split(",") for each in re.sub(r"\s*,\s*", ",", text).split())
-    return [(float(lon), float(lat)) for lon, lat, *_ in tuples]
+    try:
+        return [(float(lon), float(lat)) for lon, lat, *_ in tuples]
+    except ValueError as error:
+        raise UserError(f"The KML has coordinates that cannot be read: {text.strip()[:40]!r}.") from error
 
 
 def read_shapefile(parts: dict[str, bytes]) -> Table:
@@ -58,8 +61,8 @@ def read_shapefile(parts: dict[str, bytes]) -> Table:
             check_rows(pyogrio.read_info(path)["features"])
             meta, table = pyogrio.read_arrow(path, read_geometry=False)
             bounds = pyogrio.read_bounds(path)[1].T.tolist()
-        except (DataSourceError, DataLayerError) as error:
-            raise UserError("The Shapefile is damaged. Export it again.") from error
-    rows = [[cell_text(value) for value in row.values()] for row in table.to_pylist()]
+            rows = [[cell_text(value) for value in row.values()] for row in table.to_pylist()]
+        except (DataSourceError, DataLayerError, ValueError) as error:
+            raise UserError("The Shapefile is damaged or not in its encoding. Export it again.") from error
     corners = [[(west, south), (east, north)] if west == west else [] for west, south, east, north in bounds]
     return with_geometry(Table(frame(table.column_names, rows)), corners, meta["crs"])

@@ -28,7 +28,13 @@ _PLACE_LISTS = {
 
 def read_json(text: str) -> Table:
     documents = limited(_documents(text))
-    document = documents[0] if len(documents) == 1 else documents
+    try:
+        return _table(documents[0] if len(documents) == 1 else documents)
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise UserError("The JSON is neither a list of places nor valid GeoJSON.") from error
+
+
+def _table(document: Any) -> Table:
     if features := _features(document):
         properties = from_records(_flat(each.get("properties") or {}) for each in features)
         crs = _flat(document.get("crs") or {}).get("properties.name") if isinstance(document, dict) else None
@@ -56,6 +62,8 @@ def _documents(text: str) -> Iterator[Any]:
                 end += 1
     except json.JSONDecodeError as error:
         raise UserError(f"The JSON is broken on line {error.lineno}: {error.msg}.") from error
+    except RecursionError as error:
+        raise UserError("The JSON is nested too deeply.") from error
 
 
 def _features(document: Any) -> list[dict[str, Any]]:

@@ -70,6 +70,10 @@ def _resolve_distinct(queries: pd.DataFrame, located: pd.DataFrame) -> list[Reso
         found["is_qualified"] |= is_named
         found[f"outside_{role}"] = is_named & ~lies_in(found, areas[role])
         found[f"unknown_{role}"] = ~is_named & (queries[role] != "").to_numpy()[found["query"]]
+    # A region gives its country where no country is named.
+    region_countries = areas["region"].assign(row=areas["region"]["country_row"])
+    is_elsewhere = found["outside_region"] & ~lies_in(found, region_countries)
+    found["outside_country"] |= is_elsewhere & ~found["query"].isin(areas["country"]["query"])
     ranked = _rank(_fitting(found), located)
     best = _with_doubts(ranked)
 
@@ -154,7 +158,7 @@ def _affinity(found: pd.DataFrame, located: pd.DataFrame) -> pd.Series:
         novelty = ((tally == 1).sum() + 1) / (tally.sum() + 1)
         votes = found[link].map(tally).fillna(0) - (found["query"].map(own[link]) == found[link])
         area_population = np.where(found[link] >= 0, population[found[link]], wider_population)
-        excess = votes / np.maximum(wider_votes, 1) * wider_population / area_population
+        excess = (votes - 1).clip(lower=0) / np.maximum(wider_votes, 1) * wider_population / area_population
         factors.append((novelty + (1 - novelty) * excess).where(wider_votes > 0, 1))
         wider_votes, wider_population = votes.to_numpy(), area_population
     return factors[0] * factors[1]
@@ -174,11 +178,13 @@ def _with_doubts(ranked: pd.DataFrame) -> pd.DataFrame:
     lead = np.where(best["prior"] >= rival["prior"], _CLEAR_LEAD, _CLEAR_LEAD**2)
     # So must size, where words that were not understood may have meant a smaller namesake.
     lead[best["is_cut"] | best["unknown_region"] | best["unknown_country"]] = _CLEAR_LEAD**3
+    # Company that leaves the largest namesake well ahead does not cast doubt on it.
+    is_giant = (best["prior"] >= lead * rival["prior"]) & (best["weight"] >= lead / 3 * rival["weight"])
     is_stray = (best["affinity"] < _OUT_OF_PLACE) & (best["population"] < _WELL_KNOWN_POPULATION)
     doubts = {
         "not found in that country": best["outside_country"],
         "not found in that region": best["outside_region"],
-        "several places have this name": best["weight"] < lead * rival["weight"],
+        "several places have this name": (best["weight"] < lead * rival["weight"]) & ~is_giant,
         "an area and not a town": best["kind"] != "town",
         "read as an abbreviation": best["match"] == Match.ABBREVIATION,
         "far from the rest of the list": is_stray & ~best["is_qualified"],

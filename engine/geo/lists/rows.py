@@ -1,6 +1,7 @@
 """Gives every row of a table a position, or the reason why it has none."""
 
 from enum import StrEnum
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,7 @@ def place_rows(rows: pd.DataFrame, which: pd.Index) -> pd.DataFrame:
 
 
 def _tidy(cells: pd.DataFrame, label: str | None) -> pd.Series:
-    texts = [" ".join(cell.split()) for cell in cells[label].tolist()] if label else ""
+    texts = [normalize("NFC", " ".join(cell.split())) for cell in cells[label].tolist()] if label else ""
     return pd.Series(texts, index=cells.index, dtype=str)
 
 
