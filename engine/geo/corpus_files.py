@@ -1,0 +1,98 @@
+"""Read a corpus as a stream of UTF-8 chunks, whatever it is packed in. Its first bytes tell its format."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import UserError
+
+Source = str | os.PathLike[str] | IO[bytes]
+
+CHUNK_BYTES = 1 << 18
+LONGEST_RECORD_BYTES = 1 << 26
+
+_HEAD_BYTES = 512
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\0": lzma.open,
+    b"BZh[1-9]1AY&SY": bz2.open,
+}
+_NOT_UTF8_TEXT = re.compile(rb"\x28\xb5\x2f\xfd|\xff\xfe|\xfe\xff|%PDF-|[^\0]*\0")  # first: Zstandard
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+
+
+def read_chunks(source: Source, *, keep_lines: bool, on_read: Callable[[int], None]) -> Iterator[bytes]:
+    """The text, with a blank line after each record of JSON Lines. `on_read` gets the size of each raw read.
+
+    Unless `keep_lines`, a record becomes one line, so that a blank line inside it starts no new document.
+    """
+    name = (
+        os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", "the corpus")
+    )
+    try:
+        with ExitStack() as opened:
+            if isinstance(source, str | os.PathLike):
+                source = opened.enter_context(Path(source).open("rb"))
+            stream = io.BufferedReader(_Tap(source, on_read), CHUNK_BYTES)
+            for magic, decompress in _DECOMPRESSORS.items():
+                if re.match(magic, stream.peek()):
+                    stream = io.BufferedReader(_Tap(opened.enter_context(decompress(stream))), CHUNK_BYTES)
+            head = stream.peek()[:_HEAD_BYTES]
+            if _NOT_UTF8_TEXT.match(head):
+                raise UserError(f"{name} is not UTF-8 text or JSON Lines, plain or in gzip, xz or bzip2.")
+            if _JSON.match(head):
+                yield from _records(stream, name, keep_lines)
+            else:
+                yield from iter(lambda: stream.read(CHUNK_BYTES), b"")
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        why = getattr(error, "strerror", None) or f"it is damaged or incomplete ({error})"
+        raise UserError(f"Cannot read {name}: {why}.") from error
+
+
+def _records(stream: IO[bytes], name: str, keep_lines: bool) -> Iterator[bytes]:
+    batch = bytearray()
+    for number, line in enumerate(iter(lambda: stream.readline(LONGEST_RECORD_BYTES), b""), 1):
+        if len(line) == LONGEST_RECORD_BYTES:
+            raise UserError(
+                f"Line {number:,} of {name} is too long for JSON Lines: put one record on a line."
+            )
+        if line.isspace():
+            continue
+        try:
+            text = json.loads(line)["text"]
+            batch += (text if keep_lines else text.replace("\n", "\t")).encode(errors="replace") + b"\n\n"
+        except (ValueError, RecursionError, KeyError, TypeError, AttributeError) as error:
+            raise UserError(
+                f'Line {number:,} of {name} is not a JSON object with a "text" string.'
+            ) from error
+        if len(batch) >= CHUNK_BYTES:
+            yield bytes(batch)
+            batch.clear()
+    yield bytes(batch)
+
+
+class _Tap(io.RawIOBase):
+    """Fills each request, even from a pipe, so that a peek sees enough. It leaves its stream open."""
+
+    def __init__(self, stream: IO[bytes], on_read: Callable[[int], None] = lambda size: None) -> None:
+        self._stream, self._on_read = stream, on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        filled = 0
+        while filled < len(buffer) and (piece := self._stream.read(len(buffer) - filled)):
+            buffer[filled : filled + len(piece)] = piece
+            filled += len(piece)
+        self._on_read(filled)
+        return filled
