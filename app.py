@@ -12,6 +12,7 @@ def main() -> None:
     pages = [
         st.Page("pages/home.py", title="Home", icon=":material/public:", default=True),
         st.Page("pages/coordinates.py", title="Coordinates", icon=":material/my_location:"),
+        st.Page("pages/cities.py", title="Cities", icon=":material/list_alt:"),
         st.Page("pages/runs.py", title="Runs", icon=":material/history:"),
     ]
     try:

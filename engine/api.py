@@ -19,7 +19,7 @@ __all__ = ["finish", "list_runs", "load_run", "run"]
 def run(
     experiment: str,
     model: str | None = None,
-    cities: str | PathLike[str] | CityList = "world",
+    cities: str | PathLike[str] | CityList | None = None,
     *,
     limit: int | None = None,
     preset: str | None = None,
@@ -31,7 +31,7 @@ def run(
     """Run an experiment in the worker and wait for it. `settings` are the fields of its spec."""
     chosen = find_experiment(experiment)
     spec = chosen.spec.build(settings, preset)
-    city_list = cities if isinstance(cities, CityList) else open_cities(str(cities))
+    city_list = cities if isinstance(cities, CityList) else open_cities(str(cities or chosen.default_cities))
     model = machine().default_model if model is None else model
     submitted = queue.submit(chosen, spec, first_cities(city_list, limit), model, precision, again=again)
     return finish(submitted.id, on_progress)

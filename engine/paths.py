@@ -20,6 +20,11 @@ def cache() -> Path:
     return _folder(os.environ.get("MENTALMAP_CACHE") or platformdirs.user_cache_dir("mentalmap"))
 
 
+def published() -> Path:
+    """The folder for runs made from public data; absent until fetched. Its number rises when they change."""
+    return cache() / "published-1"
+
+
 def _folder(name: str) -> Path:
     folder = Path(name).expanduser().resolve()
     folder.mkdir(parents=True, exist_ok=True)

@@ -6,8 +6,8 @@ import streamlit as st
 from engine.experiments.coordinates import Coordinates
 from engine.experiments.naming import city_labels
 from engine.figures.coordinate_charts import error_boxes, error_histogram
-from engine.figures.coordinate_maps import MOST_DRAWN, error_heatmap, marker_map
-from engine.figures.deck import HEIGHT
+from engine.figures.coordinate_maps import error_heatmap, marker_map
+from engine.figures.deck import HEIGHT, MOST_DRAWN
 from engine.figures.extent import Extent
 from engine.figures.palette import ERROR_CLASSES
 from engine.geo.cities import CORE_COLUMNS
@@ -18,7 +18,7 @@ from pages.parts.city_choice import choose_clicked_city, pick_city
 from pages.parts.coordinate_details import city_answer, city_table, headline_figures
 from pages.parts.new_run import new_run_button, new_run_panel
 from pages.parts.progress import run_progress
-from pages.parts.results import open_run, pick_run, run_details
+from pages.parts.results import download_menu, open_run, pick_run, run_details
 from pages.parts.text import legend, literal
 
 
@@ -111,12 +111,14 @@ def error_charts(table: pd.DataFrame, list_columns: list[str]) -> None:
 
 experiment = Coordinates()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Coordinates", width="content")
+    st.title(experiment.title, width="content")
     run = pick_run(list_runs(experiment.name))
     ask_one_box()
+    if run:
+        download_menu(run)
     new_run_button(experiment)
 ask_one_panel()
-new_run_panel(experiment, cities="world", limit=200)
+new_run_panel(experiment, limit=200)
 
 if run:
     run_progress(run)

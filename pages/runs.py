@@ -5,8 +5,9 @@ import streamlit as st
 from engine.errors import UserError
 from engine.runs import library
 from engine.runs.record import Run
+from pages.parts.answer_import import answer_import_button
 from pages.parts.progress import run_progress
-from pages.parts.results import changed_settings, run_label
+from pages.parts.results import changed_settings, download_menu, run_label
 from pages.parts.text import literal
 
 
@@ -36,13 +37,7 @@ def run_card(run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(run.experiment)}** · {literal(run_label(run))}", width="stretch")
             st.page_link(f"pages/{run.experiment}.py", label="Open", query_params={"run": run.id})
-            st.download_button(
-                "Export",
-                lambda: library.export_run(run.id),
-                f"mentalmap-{run.id}.zip",
-                icon=":material/download:",
-                key=f"export-{run.id}",
-            )
+            download_menu(run)
             if run.origin not in ("recorded", "published"):
                 delete_button(run.id, f"Its {run.done:,} stored answers go with it.")
         run_progress(run)
@@ -74,6 +69,7 @@ def run_table(runs: list[Run]) -> None:
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Runs", width="stretch")
     import_button()
+    answer_import_button()
 st.write(
     "A run is one experiment on one model and city list, with every raw answer. Click a row to act on it."
 )

@@ -1,4 +1,4 @@
-"""`mentalmap run EXPERIMENT`."""
+"""`mentalmap run EXPERIMENT` and `mentalmap prompts EXPERIMENT`."""
 
 from typing import Annotated, Any
 
@@ -8,15 +8,19 @@ from .. import api
 from ..experiments.experiment import Experiment
 from ..experiments.registry import EXPERIMENTS
 from ..models.catalog import Precision
-from .options import with_spec_options
-from .output import AsJson, print_result, progress_display
+from ..runs.exports import prompt_table
+from .lists import Cities, Reading
+from .options import with_options
+from .output import AsJson, print_csv, print_result, progress_display
 
-commands = typer.Typer(help="Run an experiment on a model.", no_args_is_help=True)
+run_commands = typer.Typer(help="Run an experiment on a model.", no_args_is_help=True)
+prompt_commands = typer.Typer(
+    help="Print an experiment's prompts as CSV, to ask a model elsewhere.", no_args_is_help=True
+)
 
 Model = Annotated[
     str | None, typer.Option(help="A Hugging Face name or a folder. By default, one that suits the machine.")
 ]
-Cities = Annotated[str, typer.Option(help="world, us, the name of a kept list, or a file.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="Use only the first cities of the list.")]
 Preset = Annotated[
     str | None, typer.Option(help="'paper' sets the paper's protocol; other options override it.")
@@ -24,9 +28,13 @@ Preset = Annotated[
 
 
 def _register(experiment: Experiment) -> None:
+    @run_commands.command(experiment.name, help=experiment.__doc__)
+    @with_options(settings=experiment.spec, reading=Reading)
     def run(
+        settings: dict[str, Any],
+        reading: dict[str, Any],
         model: Model = None,
-        cities: Cities = "world",
+        cities: Cities = experiment.default_cities,
         limit: Limit = None,
         preset: Preset = None,
         precision: Annotated[
@@ -34,13 +42,13 @@ def _register(experiment: Experiment) -> None:
         ] = "auto",
         again: Annotated[bool, typer.Option("--again", help="Ask anew, replacing stored answers.")] = False,
         as_json: AsJson = False,
-        **settings: Any,
     ) -> None:
+        city_list = Reading(**reading).open(cities)
         with progress_display() as show:
             result = api.run(
                 experiment.name,
                 model,
-                cities,
+                city_list,
                 limit=limit,
                 preset=preset,
                 precision=precision,
@@ -50,7 +58,17 @@ def _register(experiment: Experiment) -> None:
             )
         print_result(result, as_json)
 
-    commands.command(experiment.name, help=experiment.__doc__)(with_spec_options(run, experiment.spec))
+    @prompt_commands.command(experiment.name, help=experiment.__doc__)
+    @with_options(settings=experiment.spec, reading=Reading)
+    def prompts(
+        settings: dict[str, Any],
+        reading: dict[str, Any],
+        cities: Cities = experiment.default_cities,
+        limit: Limit = None,
+        preset: Preset = None,
+    ) -> None:
+        city_list = api.first_cities(Reading(**reading).open(cities), limit)
+        print_csv(prompt_table(experiment, experiment.spec.build(settings, preset), city_list))
 
 
 for _experiment in EXPERIMENTS.values():

@@ -1,32 +1,43 @@
-"""Command-line options made from an experiment's spec."""
+"""Groups of command-line options, each made from a pydantic model and passed on as one argument."""
 
 import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from pydantic import BaseModel
 
-from ..experiments.experiment import Spec
+
+def with_options(**groups: type[BaseModel]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Replace each named parameter of a command by an option for every field of its model.
+
+    The parameter receives a dict of the options that were given, so that a preset can supply the others.
+    """
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        def call(**arguments: Any) -> None:
+            for group, model in groups.items():
+                values = {name: arguments.pop(name) for name in model.model_fields}
+                arguments[group] = {name: value for name, value in values.items() if value is not None}
+            command(**arguments)
+
+        parameters = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        parameters += [_option(model, name) for model in groups.values() for name in model.model_fields]
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        call.__name__, call.__doc__ = command.__name__, command.__doc__
+        return call
+
+    return decorate
 
 
-def with_spec_options(command: Callable[..., None], spec: type[Spec]) -> Callable[..., None]:
-    """Give a command an option for each field of `spec`; those that are set arrive in its `**settings`."""
-
-    def call(**arguments: Any) -> None:
-        command(**{name: value for name, value in arguments.items() if value is not None})
-
-    own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-    added = []
-    for name, field in spec.model_fields.items():
-        default = ", ".join(field.default) if isinstance(field.default, tuple) else field.default
-        # Left unset here, so that a preset can supply the value.
-        option = typer.Option(help=f"{field.description}  [default: {default}]")
-        kind: Any = list[str] if isinstance(field.default, tuple) else field.annotation
-        added.append(
-            inspect.Parameter(
-                name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
-            )
-        )
-    call.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    call.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
-    return call
+def _option(model: type[BaseModel], name: str) -> inspect.Parameter:
+    field = model.model_fields[name]
+    repeats = isinstance(field.default, tuple)
+    kind: Any = list[str] if repeats else field.annotation
+    default = ", ".join(field.default) if repeats else field.default
+    shown = "" if default is None or default is False else f"  [default: {default}]"
+    option = typer.Option(help=f"{field.description}{shown}")
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+    )

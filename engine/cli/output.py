@@ -2,19 +2,30 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
+import pandas as pd
 import typer
 
 from ..runs.record import Result, Run
+from ..spreadsheet import to_csv
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 
 def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_csv(table: pd.DataFrame) -> None:
+    sys.stdout.buffer.write(to_csv(table).encode())
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 def print_result(result: Result, as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """Commands on stored runs."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +7,10 @@ import pandas as pd
 import typer
 
 from .. import api
+from ..errors import UserError
 from ..runs import library, queue
-from .output import AsJson, print_json, print_result, progress_display
+from ..runs.exports import EXPORTS
+from .output import AsJson, print_json, print_notes, print_result, progress_display
 
 commands = typer.Typer()
 
@@ -20,8 +21,7 @@ RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `menta
 def runs(as_json: AsJson = False) -> None:
     """List the runs."""
     listed = library.list_runs()
-    for problem in library.survey()[1].values():
-        print(problem, file=sys.stderr)
+    print_notes(library.survey()[1].values())
     if as_json:
         print_json([run.model_dump(mode="json") for run in listed])
     elif listed:
@@ -58,12 +58,15 @@ def delete(run: RunId) -> None:
 @commands.command()
 def export(
     run: RunId,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default RUN.zip.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .zip (the default), .csv or .geojson file.")
+    ] = None,
 ) -> None:
-    """Save a run as one file."""
-    data = library.export_run(run)
+    """Save a whole run for `import`, or its result for other programs."""
     output = output or Path(f"{run}.zip")
-    output.write_bytes(data)
+    if (kind := output.suffix.lower().removeprefix(".")) not in EXPORTS:
+        raise UserError(f"End the file's name in one of: {', '.join(f'.{kind}' for kind in EXPORTS)}.")
+    output.write_bytes(EXPORTS[kind].write(library.load_run(run)))
     print(output)
 
 

@@ -122,6 +122,7 @@ class Coordinates(Experiment[CoordinatesSpec, CoordinateScores]):
     """Ask a model for the latitude and longitude of each city."""
 
     name = "coordinates"
+    title = "Coordinates"
     spec = CoordinatesSpec
 
     def questions(self, spec: CoordinatesSpec, cities: CityList) -> list[Question]:
@@ -136,7 +137,8 @@ class Coordinates(Experiment[CoordinatesSpec, CoordinateScores]):
         return Beams(spec.beams, spec.max_tokens), is_complete if spec.stop_early else None
 
     def score(self, spec: CoordinatesSpec, cities: CityList, answers: Sequence[Answer]) -> CoordinateScores:
-        table = cities.table.iloc[[int(answer.about["city"]) for answer in answers]]
+        rows = [int(answer.about["city"]) for answer in answers]
+        table = cities.table.iloc[rows]
         best = [answer.completions[0] for answer in answers]
         readings = [read_completion(*asked) for asked in zip(best, table["name"].tolist(), strict=True)]
         lat, lon = np.array([reading[:2] for reading in readings]).reshape(-1, 2).T
@@ -150,9 +152,7 @@ class Coordinates(Experiment[CoordinatesSpec, CoordinateScores]):
             "no_answer": pd.array([reading.reason for reading in readings], dtype="str"),
             "baseline_km": distance_km(table["lat"], table["lon"], country["lat"], country["lon"]),
         }
-        return CoordinateScores(
-            table.rename(columns={name: f"{name} (list)" for name in scores}).assign(**scores)
-        )
+        return CoordinateScores(cities.with_scores(scores, rows))
 
 
 def read_completion(completion: Completion, city: str) -> Reading:

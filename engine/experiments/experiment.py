@@ -74,7 +74,9 @@ ScoresT = TypeVar("ScoresT", bound=Scores)
 
 class Experiment(ABC, Generic[SpecT, ScoresT]):
     name: str
+    title: str
     spec: type[SpecT]
+    default_cities = "world"
 
     @abstractmethod
     def questions(self, spec: SpecT, cities: CityList) -> Sequence[Question]:

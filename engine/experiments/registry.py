@@ -5,8 +5,10 @@ from typing import Any
 from ..errors import UserError
 from .coordinates import Coordinates
 from .experiment import Experiment
+from .locate import Locate
+from .nearfar import NearFar
 
-_ALL: list[Experiment[Any, Any]] = [Coordinates()]
+_ALL: list[Experiment[Any, Any]] = [Coordinates(), NearFar(), Locate()]
 EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
 
 

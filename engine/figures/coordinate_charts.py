@@ -65,6 +65,7 @@ def error_boxes(table: pd.DataFrame, by: str = "continent") -> go.Figure:
     groups = answered["error_km"].groupby(answered[by].astype("str").fillna("").replace("", "(blank)"))
     sizes = groups.size().nlargest(MOST_GROUPS)
     order = groups.median()[sizes.index].sort_values(ascending=False).index
-    boxes = km_boxes({f"{group} (n = {sizes[group]:,})": groups.get_group(group) for group in order}, ACCENT)
+    errors = dict(iter(groups))
+    boxes = km_boxes({f"{group} (n = {sizes[group]:,})": errors[group] for group in order}, ACCENT)
     x = {"title": "Error (km): quartiles, 5th and 95th percentiles", **KM_AXIS}
     return chart([boxes], x, {"type": "category"}, height=max(340, 80 + 26 * len(order)))

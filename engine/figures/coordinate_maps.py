@@ -5,11 +5,9 @@ import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import base_map, dots, positions, tip
+from .deck import MOST_DRAWN, base_map, dots, positions, tip
 from .extent import Extent
 from .palette import ERROR_CLASSES, error_class, rgb
-
-MOST_DRAWN = 10_000  # more markers than this stall a browser; the heatmap takes in every city
 
 _COLOURS = np.array([rgb(colour) for colour in ERROR_CLASSES.values()])
 _WHITE = [255, 255, 255]

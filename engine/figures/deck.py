@@ -11,6 +11,7 @@ from .extent import WORLD, Extent
 from .palette import BORDER, LAND, SEA, rgb
 
 HEIGHT = 540
+MOST_DRAWN = 10_000  # more markers than this stall a browser
 _ASSUMED_WIDTH = 880
 _STATIC_URL = "app/static"
 
@@ -23,7 +24,7 @@ class CompactDeck(pydeck.Deck):
 def base_map(layers: Sequence[pydeck.Layer], extent: Extent, *, globe: bool = False) -> pydeck.Deck:
     """Layers over the outlines. A row's `tip` is shown as plain text under the pointer."""
     view = (
-        pydeck.View("_GlobeView", controller=True)
+        pydeck.View("_GlobeView", controller=True, resolution=3)
         if globe
         else pydeck.View("MapView", controller=True, repeat=True)
     )
@@ -32,7 +33,7 @@ def base_map(layers: Sequence[pydeck.Layer], extent: Extent, *, globe: bool = Fa
         views=[view],
         initial_view_state=_view_state(extent, globe),
         map_provider=None,  # with `map_style` left unset, no tile server is asked
-        tooltip={"text": "{tip}"},
+        tooltip={"text": "{tip}", "style": {"color": "#111", "background": "#fff", "borderRadius": "4px"}},
     )
 
 

@@ -7,6 +7,8 @@ SEA, LAND, BORDER = "#0d1726", "#222f42", "#3d4e66"
 NEUTRAL = "#9aa5b1"
 ACCENT = "#3b93d1"
 
+CERTAINTY = {"placed": "#8fd3f0", "to check": "#f29a3b"}
+
 ERROR_EDGES_KM = (25, 161, 500, 2000)
 ERROR_CLASSES = {
     "up to 25 km": "#2f8fe0",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,3 +26,8 @@ class CityList:
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def with_scores(self, scores: dict[str, Any], rows: list[int] | None = None) -> pd.DataFrame:
+        """The table, or those rows of it, with more columns. A user's column of the same name is renamed."""
+        table = self.table if rows is None else self.table.iloc[rows]
+        return table.rename(columns={name: f"{name} (list)" for name in scores}).assign(**scores)

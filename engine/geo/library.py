@@ -44,6 +44,11 @@ def open_cities(
     return draft.finish(accept_guesses=accept_guesses, skip_unresolved=skip_unresolved)
 
 
+def is_file_source(source: str) -> bool:
+    """Whether `open_cities` would read a file."""
+    return source not in BUILTIN and not _file(source).exists() and _is_file(source)
+
+
 def keep(cities: CityList, *, replace: bool = False) -> None:
     """Saves a list under its name."""
     if not cities.name.strip():

@@ -16,7 +16,10 @@ ATTENTION = "mentalmap_shared"
 
 
 class Cache:
-    """Keys and values [rows, kv heads, slots, head size] by layer, allocated on a layer's first write."""
+    """Keys and values [rows, kv heads, slots, head size] by layer.
+
+    Room is doubled as needed up to `capacity`, since most answers end long before the token budget.
+    """
 
     def __init__(self, rows: int, capacity: int) -> None:
         self.rows, self.capacity, self.used = rows, capacity, 0
@@ -25,7 +28,11 @@ class Cache:
     def write(self, layer: torch.nn.Module, keys: Tensor, values: Tensor) -> None:
         """Fill the newest slots."""
         if layer not in self.layers:
-            self.layers[layer] = (self._allocate(keys), self._allocate(values))
+            self.layers[layer] = (self._with_room(keys), self._with_room(values))
+            return
+        old_keys, old_values = self.layers[layer]
+        if old_keys.shape[2] < self.used:
+            self.layers[layer] = (self._with_room(old_keys), self._with_room(old_values))
         for stored, new in zip(self.layers[layer], (keys, values), strict=True):
             stored[:, :, self.used - new.shape[2] : self.used] = new
 
@@ -41,8 +48,11 @@ class Cache:
             del self.layers[layer]
             self.write(layer, keys[rows.to(keys.device)], values[rows.to(keys.device)])
 
-    def _allocate(self, like: Tensor) -> Tensor:
-        return like.new_empty(self.rows, like.shape[1], self.capacity, like.shape[3])
+    def _with_room(self, filled: Tensor) -> Tensor:
+        rows, heads, slots, size = filled.shape
+        roomy = filled.new_empty(rows, heads, min(2 * self.used, self.capacity), size)
+        roomy[:, :, :slots] = filled
+        return roomy
 
 
 @dataclass

@@ -13,11 +13,11 @@ from .attention import ATTENTION
 from .decoding import Ending, Hypothesis
 from .forest import Forest
 from .hardware import free_bytes
-from .interface import Decoding
+from .interface import Decoding, Samples
 from .stems import Tokens
 
 # Tokens in a forward pass at which matrix products reach their full speed.
-_BUSY_TOKENS = {"cpu": 320, "mps": 512, "cuda": 4096}
+_BUSY_TOKENS = {"cpu": 240, "mps": 512, "cuda": 4096}
 # Past any of these lengths a model stops attending to all that came before, or rescales its positions.
 _WINDOWS = ("sliding_window", "attention_chunk_size", "window_size", "original_max_position_embeddings")
 
@@ -32,7 +32,9 @@ class Decoder:
     def batch_size(self, decoding: Decoding, prompt_length: int = 128) -> int:
         """Prompts enough to keep the device busy, as far as half of its free memory holds them."""
         device = self._network.device
-        busy = _BUSY_TOKENS.get(device.type, 512) // decoding.width
+        # Samples agree or end early so often that about a third of them need a token at a time.
+        thinning = 3 if isinstance(decoding, Samples) else 1
+        busy = thinning * _BUSY_TOKENS.get(device.type, 512) // decoding.width
         fitting = free_bytes(device) // 2 // self._bytes_per_prompt(decoding, prompt_length)
         return max(1, min(busy, fitting, self._most_prompts.get(decoding.width, busy)))
 

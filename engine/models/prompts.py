@@ -48,3 +48,10 @@ def chat_messages(prompt: Prompt) -> list[dict[str, str]]:
     for example, continuation in prompt.examples:
         messages += [question(example), {"role": "assistant", "content": example.lead + continuation}]
     return [*messages, question(prompt)]
+
+
+def plain_text(prompt: Prompt) -> str:
+    """For a model that is asked elsewhere; in the chat style, one message to paste."""
+    if prompt.style == "chat":
+        return "\n\n".join(message["content"] for message in chat_messages(prompt))
+    return alpaca_text(prompt) if prompt.style == "alpaca" else base_text(prompt)

@@ -1,4 +1,4 @@
-"""All the runs that can be opened: the user's own and those recorded for the product."""
+"""All the runs that can be opened: the user's own, those recorded for the product, and published ones."""
 
 import functools
 from dataclasses import replace
@@ -7,14 +7,16 @@ from pathlib import Path
 from .. import paths
 from ..errors import UserError
 from . import archive, store
-from .record import Result, Run
+from .record import Origin, Result, Run
 
 
 def list_runs(experiment: str | None = None) -> list[Run]:
-    """The user's runs, newest first, then the recorded ones, largest model first."""
+    """The user's runs, newest first, then the recorded and the published ones, largest model first."""
     own = sorted(survey()[0], key=lambda run: run.created, reverse=True)
-    shipped = [run for run, _ in _recorded().values() if not store.has(run.id)]
-    shipped.sort(key=lambda run: (run.parameters or 0, run.total), reverse=True)
+    shipped = [run for run, _ in _shipped().values() if not store.has(run.id)]
+    shipped.sort(
+        key=lambda run: (run.origin != "recorded", -(run.parameters or 0), run.model, -run.total, run.title)
+    )
     return [run for run in own + shipped if experiment in (None, run.experiment)]
 
 
@@ -32,34 +34,30 @@ def survey() -> tuple[list[Run], dict[str, str]]:
 
 
 def has_run(run_id: str) -> bool:
-    return store.has(run_id) or run_id in _recorded()
+    return store.has(run_id) or run_id in _shipped()
 
 
 def read_run(run_id: str) -> Run:
-    return _recorded()[run_id][0] if _is_recorded(run_id) else store.read(run_id)
+    return _shipped()[run_id][0] if _is_shipped(run_id) else store.read(run_id)
 
 
 def load_run(run_id: str) -> Result:
-    if not _is_recorded(run_id):
+    if not _is_shipped(run_id):
         return store.load(run_id)
-    run, file = _recorded()[run_id]
+    run, file = _shipped()[run_id]
     return replace(archive.read(file), run=run)
 
 
 def delete_run(run_id: str) -> None:
-    if _is_recorded(run_id):
-        raise UserError(f"Run {run_id} ships with Mental Map and cannot be deleted.")
+    if _is_shipped(run_id):
+        raise UserError(f"Run {run_id} is recorded or published, and cannot be deleted.")
     store.delete(run_id)
-
-
-def export_run(run_id: str) -> bytes:
-    return archive.to_bytes(load_run(run_id))
 
 
 def import_run(data: bytes) -> Run:
     """Store an exported run. A copy that is here already stays, unless the new one has more answers."""
     result = archive.read_foreign(data)
-    if _is_recorded(result.run.id):
+    if _is_shipped(result.run.id):
         return read_run(result.run.id)
     # An import never starts a download or a model by itself.
     status = "cancelled" if result.run.active else result.run.status
@@ -67,11 +65,16 @@ def import_run(data: bytes) -> Run:
     return store.add(replace(result, run=run), replaces=lambda old: not old.active and old.done < run.done)
 
 
-def _is_recorded(run_id: str) -> bool:
-    return run_id in _recorded() and not store.has(run_id)
+def _is_shipped(run_id: str) -> bool:
+    return run_id in _shipped() and not store.has(run_id)
+
+
+def _shipped() -> dict[str, tuple[Run, Path]]:
+    downloaded = _archives(paths.published(), "published") if paths.published().exists() else {}
+    return _archives(paths.RECORDED, "recorded") | downloaded
 
 
 @functools.cache
-def _recorded() -> dict[str, tuple[Run, Path]]:
-    records = [(archive.read_record(file), file) for file in sorted(paths.RECORDED.glob("*.zip"))]
-    return {run.id: (run.model_copy(update={"origin": "recorded"}), file) for run, file in records}
+def _archives(folder: Path, origin: Origin) -> dict[str, tuple[Run, Path]]:
+    records = [(archive.read_record(file), file) for file in sorted(folder.glob("*.zip"))]
+    return {run.id: (run.model_copy(update={"origin": origin}), file) for run, file in records}

@@ -11,6 +11,7 @@ from .. import paths
 from ..errors import UserError
 from ..experiments.experiment import Experiment, Spec
 from ..geo.cities import CityList
+from ..mode import refuse_in_demo
 from ..models.catalog import Precision, find_checkpoint
 from . import library, store
 from .record import Result, Run, cities_to_json, run_id
@@ -30,6 +31,7 @@ def submit(
     again: bool = False,
 ) -> Run:
     """Queue a run. The same request finds its earlier run, and resumes it if it was left unfinished."""
+    refuse_in_demo()
     if not len(cities):
         raise UserError("The city list is empty.")
     checkpoint = find_checkpoint(model)

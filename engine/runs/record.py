@@ -40,6 +40,10 @@ class Run(BaseModel):
     parameters: int | None = None
     precision: Precision = "auto"
     origin: Origin = "live"
+    title: str = ""
+    """What sets the run apart, where its settings would say that badly."""
+    note: str = ""
+    """What a reader of its results must know, such as whose they are."""
     created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     provenance: dict[str, str] = {}
     """Device, dtype and library versions."""

@@ -12,6 +12,7 @@ from filelock import FileLock
 from .. import paths
 from ..errors import UserError
 from ..experiments.experiment import Answer
+from ..mode import is_demo, refuse_in_demo
 from .record import ANSWER_JSON, ID_PATTERN, Result, Run, cities_from_json, cities_to_json
 
 _SCHEMA = """
@@ -27,15 +28,16 @@ class UnknownRun(UserError):
 
 
 def ids() -> list[str]:
-    return [file.stem for file in _folder().glob("*.sqlite") if re.fullmatch(ID_PATTERN, file.stem)]
+    return [file.stem for file in _folder().glob("*.sqlite") if has(file.stem)]
 
 
 def has(run_id: str) -> bool:
-    return bool(re.fullmatch(ID_PATTERN, run_id)) and _file(run_id).exists()
+    return not is_demo() and bool(re.fullmatch(ID_PATTERN, run_id)) and _file(run_id).exists()
 
 
 def add(result: Result, *, replaces: Callable[[Run], bool] = lambda _: False) -> Run:
     """Store a run whole or not at all. One with the same id stays unless `replaces` says so of it."""
+    refuse_in_demo()
     run = result.run
     with FileLock(_folder() / "store.lock"):
         if has(run.id) and not replaces(existing := read(run.id)):

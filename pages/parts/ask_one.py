@@ -5,6 +5,7 @@ import streamlit as st
 
 from engine.experiments.coordinates import Coordinates, CoordinatesSpec
 from engine.geo.cities import CORE_COLUMNS, CityList
+from engine.geo.mentions import towns_named
 from engine.runs import queue
 
 from .model_picker import pick_model
@@ -30,15 +31,9 @@ def ask_one_panel() -> None:
     """Shown once the box holds a name: which place is meant, and which model to ask."""
     if not (typed := st.session_state.get("one-place", "").strip()):
         return
-    from engine.geo.gazetteer import gazetteer
-
     with st.container(border=True):
-        name, *within = (part.strip() for part in typed.split(","))
-        with st.spinner("Opening the gazetteer; the first time takes a few seconds"):
-            places = [place for place in gazetteer().find(name) if place.kind == "town"]
-        for area in filter(None, within):
-            known = {area.casefold(), *(place.name.casefold() for place in gazetteer().find(area))}
-            places = [p for p in places if known & {p.region.casefold(), p.country.casefold()}]
+        with st.spinner("Opening the gazetteer; the first time takes about 15 seconds"):
+            places = towns_named(typed)
         if not places:
             st.warning(
                 literal(f"No town called {typed} is known to check an answer by. Try another spelling.")

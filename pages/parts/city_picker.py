@@ -5,17 +5,21 @@ import streamlit as st
 from engine.api import first_cities
 from engine.geo.builtin import BUILTIN
 from engine.geo.cities import CityList
-from engine.geo.library import open_cities
+from engine.geo.library import kept_lists, open_cities
 
 from .text import literal
 
 
 def pick_cities(key: str, suggested: str, limit: int | None) -> CityList:
     wide, narrow = st.columns([3, 1])
-    names = list(BUILTIN)
-    name = wide.selectbox("Cities", names, names.index(suggested), key=f"{key}-cities")
-    limit = narrow.number_input("Only the first", 1, value=limit, placeholder="all", key=f"{key}-limit")
+    names = [suggested, *(name for name in [*BUILTIN, *kept_lists()] if name != suggested)]
+    name = wide.selectbox("Cities", names, key=f"{key}-cities", help="Add your own on the Cities page.")
     whole = open_cities(name)
+    # The user's own list is meant whole.
+    first = limit if name in BUILTIN and limit and limit < len(whole) else None
+    limit = narrow.number_input(
+        "Only the first", 1, value=first, placeholder="all", key=f"{key}-limit-{name}"
+    )
     cities = first_cities(whole, limit)
-    st.caption(literal(f"{BUILTIN[name]}: {len(cities):,} of {len(whole):,}."))
+    st.caption(literal(f"{BUILTIN.get(name, 'Your list')}: {len(cities):,} of {len(whole):,}."))
     return cities

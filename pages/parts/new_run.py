@@ -7,6 +7,8 @@ import streamlit as st
 from engine.errors import UserError
 from engine.experiments.experiment import Experiment
 from engine.runs import queue
+from engine.runs.exports import prompt_table
+from engine.spreadsheet import to_csv_file
 
 from .city_picker import pick_cities
 from .model_picker import pick_model
@@ -17,6 +19,8 @@ from .text import literal
 
 def new_run_button(experiment: Experiment[Any, Any]) -> None:
     key = f"new-{experiment.name}"
+    if name := st.query_params.pop("new", None):  # the Cities page links here with a list to ask about
+        st.session_state.update({key: True, f"{key}-cities": name})
     st.button(
         "New run",
         type="primary",
@@ -25,8 +29,8 @@ def new_run_button(experiment: Experiment[Any, Any]) -> None:
     )
 
 
-def new_run_panel(experiment: Experiment[Any, Any], cities: str, limit: int | None) -> None:
-    """Shown while the button is on; `cities` and `limit` are the first suggestion."""
+def new_run_panel(experiment: Experiment[Any, Any], limit: int | None) -> None:
+    """Shown while the button is on; `limit` is the first suggestion for a built-in list."""
     key = f"new-{experiment.name}"
     if not st.session_state.get(key):
         return
@@ -36,9 +40,19 @@ def new_run_panel(experiment: Experiment[Any, Any], cities: str, limit: int | No
             model = pick_model(key)
         try:
             with right:
-                city_list = pick_cities(key, cities, limit)
+                city_list = pick_cities(key, experiment.default_cities, limit)
             spec = spec_form(experiment.spec, key)
-            if st.button("Start", type="primary", disabled=not (model and city_list)) and model and city_list:
+            with st.container(horizontal=True):
+                start = st.button("Start", type="primary", disabled=not model)
+                st.download_button(
+                    "Save the prompts, to ask a model elsewhere",
+                    lambda: to_csv_file(prompt_table(experiment, spec, city_list)),
+                    f"mentalmap-{experiment.name}-prompts.csv",
+                    "text/csv",
+                    type="tertiary",
+                    on_click="ignore",
+                )
+            if start and model:
                 show_run(queue.submit(experiment, spec, city_list, *model).id)
                 st.session_state[key] = False
                 st.rerun()

@@ -1,11 +1,13 @@
 """Opening runs on a page."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from engine.experiments.registry import find_experiment
 from engine.runs import library
+from engine.runs.exports import EXPORTS
 from engine.runs.record import Result, Run
 
 
@@ -62,6 +64,24 @@ def pick_run(runs: Sequence[Run], parameter: str = "run", label: str = "Run") ->
 def show_run(run_id: str, parameter: str = "run") -> None:
     st.query_params[parameter] = run_id
     st.query_params.pop("city", None)  # a row number in the run that was shown before
+
+
+def download_menu(run: Run) -> None:
+    with st.popover("Download", icon=":material/download:", key=f"download-{run.id}"):
+        for suffix, export in EXPORTS.items():
+            st.download_button(
+                export.label,
+                partial(_export, run.id, suffix),
+                f"mentalmap-{run.experiment}-{run.id}.{suffix}",
+                export.mime,
+                key=f"download-{run.id}-{suffix}",
+                on_click="ignore",
+                width="stretch",
+            )
+
+
+def _export(run_id: str, suffix: str) -> bytes:
+    return EXPORTS[suffix].write(library.load_run(run_id))
 
 
 def run_details(result: Result) -> None:

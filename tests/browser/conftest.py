@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import wait_for
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 class Server:

@@ -27,6 +27,18 @@ def deck(page):
     return page.get_by_test_id("stDeckGlJsonChart").first
 
 
+def click_on_map(element, colour, shows):
+    """Click the middle of what has that colour. deck.gl drops a click that a slow frame drags out."""
+    y, x = pixels_of(element, colour).mean(axis=0)
+
+    def click_lands():
+        element.click(position={"x": x, "y": y})
+        element.page.wait_for_timeout(2000)
+        return shows.is_visible()
+
+    wait_for(click_lands, 30)
+
+
 def settle(page):
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-test-script-state="notRunning"]')

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from engine.figures.palette import ERROR_CLASSES
 from engine.runs import library, store
-from tests.browser.looking import choose, deck, pixels_of, settle, wait_until_drawn
+from tests.browser.looking import choose, click_on_map, deck, settle, wait_until_drawn
 from tests.support import SMALL_CHAT_MODEL, answered, city_list, wait_for
 
 CLOSE, FAR = ERROR_CLASSES["up to 25 km"], ERROR_CLASSES["over 2,000 km"]
@@ -25,9 +25,7 @@ def test_a_click_shows_the_prompt_and_the_view_is_in_the_url(page):
     cities = city_list(("Suva", -18.14, 178.44), ("Darwin", -12.46, 130.84), ("Apia", -13.83, -171.77))
     store.add(answered(cities, [" 20 and -160.", " -12.46 and 130.84.", "no idea"]))
     page.goto("/coordinates?run=0123456789ab")
-    y, x = pixels_of(wait_until_drawn(deck(page), CLOSE, FAR), CLOSE).mean(axis=0)
-    deck(page).click(position={"x": x, "y": y})
-    expect(page.get_by_text("prompt 1")).to_be_visible()
+    click_on_map(wait_until_drawn(deck(page), CLOSE, FAR), CLOSE, shows=page.get_by_text("prompt 1"))
 
     page.get_by_text("Globe").click()
     settle(page)
@@ -40,7 +38,8 @@ def test_a_click_shows_the_prompt_and_the_view_is_in_the_url(page):
 
 
 def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
-    page.goto("/coordinates")
+    store.add(answered(city_list(("Oslo", 59.9, 10.7)), [" 60 and 10."]))
+    page.goto("/coordinates?run=0123456789ab")
     page.get_by_role("button", name="New run").click()
     choose(page, "Model", SMALL_CHAT_MODEL)
     page.get_by_label("Only the first").fill("64")
@@ -55,7 +54,7 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
     address = page.url
 
     page.get_by_role("link", name="Runs").click()
-    expect(page.get_by_role("button", name="Export")).to_be_visible()
+    expect(page.get_by_role("button", name="Import a run")).to_be_visible()
     page.get_by_role("button", name="Resume").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     assert not has_torch(server)
@@ -78,8 +77,10 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
 def test_export_delete_and_import(page):
     store.add(answered(city_list(("Oslo", 59.9, 10.7)), [" 60 and 10."]))
     page.goto("/runs")
+    page.get_by_role("button", name="Download", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Export").click()
+        page.get_by_role("button", name="Whole run").click()
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete for good").click()
     wait_for(lambda: not library.has_run("0123456789ab"))

@@ -30,7 +30,7 @@ def rezipped(data, name, change):
 def test_a_run_survives_the_store_an_export_and_an_import():
     original = answered(CITIES, TEXTS)
     store.add(original)
-    data = library.export_run(original.run.id)
+    data = archive.to_bytes(library.load_run(original.run.id))
     library.delete_run(original.run.id)
     assert not library.has_run(original.run.id)
     restored = library.load_run(library.import_run(data).id)

@@ -90,9 +90,27 @@ class Draft:
     def having(self, *statuses: Status) -> pd.DataFrame:
         return self.rows[self.rows["status"].isin([status.value for status in statuses])]
 
+    def settled(self, *, accept_guesses: bool = False) -> pd.DataFrame:
+        """The rows that a finished list holds."""
+        return self.having(Status.GIVEN, Status.MATCHED, Status.ACCEPTED, *[Status.GUESSED] * accept_guesses)
+
     def candidates(self, row: int) -> list[Place]:
         """The places that a row could mean, the likeliest first."""
         return [gazetteer().place(place) for place in self.rows["candidates"][row]]
+
+    def explain(self, row: int) -> str:
+        """Why a row is in doubt, with what it could mean."""
+        places = "; ".join(place.label for place in self.candidates(row)[:_EXAMPLES])
+        candidates = f" Candidates: {places}." if places else ""
+        return f"Row {row + 1}, {self.rows['name'][row]!r}: {self.rows['reason'][row]}.{candidates}"
+
+    def as_written(self) -> pd.DataFrame:
+        """The rows with nothing from the gazetteer."""
+        return read_rows(self.cells, self.columns, self.table.overlong)
+
+    def require_columns(self) -> None:
+        if self.questions:
+            raise UserError(" ".join(f"{each.text} Choose with {each.options}." for each in self.questions))
 
     def with_columns(self, **choices: Any) -> Draft:
         """Reads the rows afresh with these fields of `Columns` chosen. Corrections to rows are lost."""
@@ -133,8 +151,7 @@ class Draft:
         self, name: str | None = None, *, accept_guesses: bool = False, skip_unresolved: bool = False
     ) -> CityList:
         """The list, or a UserError that says what is open and which option settles it."""
-        if self.questions:
-            raise UserError(" ".join(f"{each.text} Choose with {each.options}." for each in self.questions))
+        self.require_columns()
         notes, problems = list(self.notes), []
         guessed, unplaced = self.having(Status.GUESSED), self.having(Status.UNKNOWN, Status.INVALID)
         if len(guessed) and accept_guesses:
@@ -153,9 +170,7 @@ class Draft:
         if problems:
             raise UserError("\n".join(problems))
 
-        settled = (self.accept() if accept_guesses else self).having(
-            Status.GIVEN, Status.MATCHED, Status.ACCEPTED
-        )
+        settled = self.settled(accept_guesses=accept_guesses)
         if settled.empty:
             raise UserError("No row of the list has a position.")
         table = settled[list(CORE_COLUMNS)].join(self._extras()).reset_index(drop=True)

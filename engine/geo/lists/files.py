@@ -11,6 +11,7 @@ import chardet
 import pandas as pd
 
 from ...errors import UserError
+from ...spreadsheet import unguard
 from .delimited import read_delimited
 from .grid import Table
 from .limits import check_size
@@ -63,7 +64,10 @@ def read_text(text: str, file_name: str = "") -> Table:
         text = text.strip().partition("\n")[2].removesuffix("```")
     if _JSON_START.match(text) or (file_name.lower().endswith("json") and text.strip()):
         return read_json(text)
-    return read_kml(text) if _XML_START.match(text) else read_delimited(text)
+    if _XML_START.match(text):
+        return read_kml(text)
+    table = read_delimited(text)
+    return replace(table, cells=unguard(table.cells)) if "'" in text else table
 
 
 def _read_encoded(data: bytes, file_name: str, encoding: str | None) -> Table:

@@ -1,0 +1,34 @@
+"""`mentalmap score`: answers that were made elsewhere."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..runs import store
+from .lists import Reading
+from .options import with_options
+from .output import print_csv, print_notes
+
+commands = typer.Typer(help="Score answers that a model gave elsewhere.", no_args_is_help=True)
+
+
+@commands.command()
+@with_options(reading=Reading)
+def coordinates(
+    reading: dict[str, Any],
+    file: Annotated[Path, typer.Argument(help="A table with name, lat, lon and answer.")],
+    model: Annotated[
+        str | None, typer.Option(help="What to call the model. By default, the file's name.")
+    ] = None,
+    answer_column: Annotated[str | None, typer.Option(help="The column of answers.")] = None,
+) -> None:
+    """Print the table with predicted_lat, predicted_lon and error_km added, and keep it as a run."""
+    from ..runs.outside import answers_as_run
+
+    options = Reading(**reading)
+    result, rows = answers_as_run(options.draft(file), model or file.stem, answer_column, **options.settling)
+    scores = result.scores.table[["predicted_lat", "predicted_lon", "error_km"]].set_axis(rows.index)
+    summary = [f"{label}: {value}" for label, value in result.scores.describe().items()]
+    print_notes([*result.cities.notes, *summary, f"Kept as run {store.add(result).id}."])
+    print_csv(rows.drop(columns=scores.columns, errors="ignore").join(scores))
