@@ -3,16 +3,22 @@
 import streamlit as st
 
 from engine.errors import UserError
+from engine.mode import is_demo
+from pages.parts.assets import asset_routes
 from pages.parts.text import literal
 
 
 def main() -> None:
     st.set_page_config(page_title="Mental Map", page_icon="🌍", layout="wide")
     st.html("<style>.stMainBlockContainer { padding-top: 4rem }</style>")
+    cities = st.Page("pages/cities.py", title="Cities", icon=":material/list_alt:")
     pages = [
         st.Page("pages/home.py", title="Home", icon=":material/public:", default=True),
         st.Page("pages/coordinates.py", title="Coordinates", icon=":material/my_location:"),
-        st.Page("pages/cities.py", title="Cities", icon=":material/list_alt:"),
+        st.Page("pages/nearfar.py", title="Near and far", icon=":material/radar:"),
+        st.Page("pages/locate.py", title="Locate", icon=":material/hub:"),
+        st.Page("pages/paper.py", title="Paper", icon=":material/article:"),
+        *([] if is_demo() else [cities]),
         st.Page("pages/runs.py", title="Runs", icon=":material/history:"),
     ]
     try:
@@ -22,7 +28,7 @@ def main() -> None:
 
 
 # With a callable, a deep link to a cold server still goes through `main`.
-app = st.App(main)
+app = st.App(main, routes=asset_routes())
 
 if __name__ == "__main__":  # how AppTest runs this file
     main()

@@ -54,8 +54,8 @@ class Source:
             raise UserError(f"{path} from {host} does not match its checksum, so it was discarded.") from None
         except OSError as error:
             raise UserError(
-                f"{path} could not be fetched from {host} ({type(error).__name__}). Check the connection "
-                "and the free disk space, or set MENTALMAP_MIRROR to a folder or address that has the data."
+                f"{path} could not be fetched from {host} ({type(error).__name__}). Check the "
+                "connection and the disk space, or set MENTALMAP_MIRROR to a folder or address with the data."
             ) from None
 
     def fetch_all(self, on_progress: Progress | None = None) -> None:
@@ -74,7 +74,7 @@ SPATIAL_LLM = Source(
     repository="prabin525/spatial-llm",
     commit="46dd0f7dbead1fcd84ed86c45c5e9334dc7822a2",
     megabytes=66,
-    credit="Answers published by Bhandari, Anastasopoulos and Pfoser (2023), github.com/prabin525/spatial-llm",
+    credit="Answers: Bhandari, Anastasopoulos and Pfoser (2023), github.com/prabin525/spatial-llm",
     licence="none stated",
 )
 

@@ -7,35 +7,28 @@ import streamlit as st
 
 from engine.errors import UserError
 from engine.experiments.registry import EXPERIMENTS
-from engine.figures.city_map import city_map
+from engine.figures.city_map import MAP_HEIGHT, city_map
 from engine.figures.palette import CERTAINTY
 from engine.geo import library
 from engine.geo.builtin import BUILTIN
 from engine.geo.cities import CityList
 from engine.geo.countries import countries
 from engine.geo.gazetteer import gazetteer
+from engine.geo.geojson import to_geojson
 from engine.geo.lists.draft import Draft, draft_from_text
 from engine.geo.lists.rows import Status
-from engine.runs.exports import to_geojson
 from engine.spreadsheet import to_csv_file
 from pages.parts.draft_editor import column_choices, row_corrections, session_draft, uploaded_draft
 from pages.parts.text import legend, literal
+from pages.parts.url import url_choice, url_switch
 
-MAP_HEIGHT = 460
-SOURCES = ["Lists", "Upload", "Paste", "From the gazetteer"]
+SOURCES = {"lists": "Lists", "upload": "Upload", "paste": "Paste", "gazetteer": "From the gazetteer"}
 
 
 def kept_list() -> None:
     names = [*library.kept_lists(), *BUILTIN]
-    wanted = st.query_params.get("list")
-    st.session_state["list-name"] = wanted if wanted in names else names[0]
     with controls:
-        name = st.selectbox(
-            "List",
-            names,
-            key="list-name",
-            on_change=lambda: st.query_params.update(list=st.session_state["list-name"]),
-        )
+        name = url_choice("List", "list", {name: name for name in names}, names[0]) or names[0]
         cities = library.open_cities(name)
         st.caption(
             literal(f"{BUILTIN.get(name, 'Your list')}: {len(cities):,} cities. {' '.join(cities.notes)}")
@@ -128,22 +121,13 @@ def show(cities: CityList) -> None:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Cities", width="content")
-    wanted_source = st.query_params.get("source")
-    st.session_state["cities-tab"] = wanted_source if wanted_source in SOURCES else SOURCES[0]
-    source = st.segmented_control(
-        "Source",
-        SOURCES,
-        required=True,
-        key="cities-tab",
-        on_change=lambda: st.query_params.update(source=st.session_state["cities-tab"]),
-        label_visibility="collapsed",
-    )
+    source = url_switch("Source", "source", SOURCES)
 controls, preview = st.columns([2, 4])
-if source == "Upload":
+if source == "upload":
     from_draft(lambda: uploaded_draft("cities"))
-elif source == "Paste":
+elif source == "paste":
     from_draft(pasted_draft)
-elif source == "From the gazetteer":
+elif source == "gazetteer":
     from_gazetteer()
 else:
     kept_list()

@@ -1,6 +1,5 @@
 """Where a model says each city is."""
 
-import pandas as pd
 import streamlit as st
 
 from engine.experiments.coordinates import Coordinates
@@ -10,28 +9,15 @@ from engine.figures.coordinate_maps import error_heatmap, marker_map
 from engine.figures.deck import HEIGHT, MOST_DRAWN
 from engine.figures.extent import Extent
 from engine.figures.palette import ERROR_CLASSES
-from engine.geo.cities import CORE_COLUMNS
-from engine.runs.library import list_runs
 from engine.runs.record import Result
 from pages.parts.ask_one import ask_one_box, ask_one_panel
 from pages.parts.city_choice import choose_clicked_city, pick_city
 from pages.parts.coordinate_details import city_answer, city_table, headline_figures
-from pages.parts.new_run import new_run_button, new_run_panel
-from pages.parts.progress import run_progress
-from pages.parts.results import download_menu, open_run, pick_run, run_details
+from pages.parts.exhibits import show_chart
+from pages.parts.experiment_page import experiment_header, open_tab
+from pages.parts.results import run_details
 from pages.parts.text import legend, literal
-
-
-def choice(label: str, options: list[str]) -> str:
-    return st.segmented_control(
-        label,
-        options,
-        default=options[0],
-        required=True,
-        key=label.lower(),
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+from pages.parts.url import url_choice, url_switch
 
 
 def map_and_city(result: Result) -> None:
@@ -48,18 +34,11 @@ def map_and_city(result: Result) -> None:
             city_answer(result, chosen)
     with left:
         with st.container(horizontal=True, vertical_alignment="center"):
-            heatmap = choice("View", ["Markers", "Heatmap"]) == "Heatmap"
-            globe = choice("Projection", ["Flat", "Globe"]) == "Globe"
-            continents = sorted(set(table["continent"]))
-            only = st.selectbox(
-                "Continent",
-                continents,
-                None,
-                placeholder="All continents",
-                key="continent",
-                bind="query-params",
-                label_visibility="collapsed",
-                width=190,
+            heatmap = url_switch("View", "view", {"markers": "Markers", "heatmap": "Heatmap"}) == "heatmap"
+            globe = url_switch("Projection", "projection", {"flat": "Flat", "globe": "Globe"}) == "globe"
+            continents = {name: name for name in sorted(set(table["continent"]))}
+            only = url_choice(
+                "Continent", "continent", continents, index=None, placeholder="All continents", width=190
             )
         shown = table[table["continent"] == only] if only else table
         # From the whole list, so that the view holds still while answers come in.
@@ -85,58 +64,34 @@ def map_and_city(result: Result) -> None:
         legend(ERROR_CLASSES, note)
 
 
-def error_charts(table: pd.DataFrame, list_columns: list[str]) -> None:
+def error_charts(result: Result) -> None:
+    table = result.scores.table
     left, right = st.columns(2)
     with left:
         st.markdown("**How large the errors are**")
-        st.plotly_chart(error_histogram(table))
+        show_chart(error_histogram(table), "errors", "histogram")
         if len(reasons := table.loc[table["no_answer"] != "", "no_answer"].value_counts()):
-            st.caption(
-                "No answer: " + "; ".join(f"{reason}, {count:,}" for reason, count in reasons.items()) + "."
-            )
+            st.caption("No answer: " + "; ".join(f"{why}, {count:,}" for why, count in reasons.items()) + ".")
     with right:
-        own = [c for c in list_columns if c in table and c not in CORE_COLUMNS and table[c].nunique() <= 200]
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**Error by**", width="content")
-            by = st.selectbox(
-                "Group by",
-                ["continent", "country", "region", *own],
-                key="by",
-                bind="query-params",
-                label_visibility="collapsed",
-                width=200,
-            )
-        st.plotly_chart(error_boxes(table, by))
+        own = [column for column in result.cities.own_groupings() if column in table]
+        labels = {column: f"Error by {column}" for column in ["continent", "country", "region", *own]}
+        by = url_choice("Group by", "by", labels, "continent", width=260) or "continent"
+        show_chart(error_boxes(table, by), f"error by {by}", "boxes")
 
 
-experiment = Coordinates()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title(experiment.title, width="content")
-    run = pick_run(list_runs(experiment.name))
-    ask_one_box()
-    if run:
-        download_menu(run)
-    new_run_button(experiment)
+result = experiment_header(Coordinates(), limit=200, extra=ask_one_box)
 ask_one_panel()
-new_run_panel(experiment, limit=200)
-
-if run:
-    run_progress(run)
-    result = open_run(run)
-    st.markdown(
-        f"Where **{literal(run.model_name)}** says each city of *{literal(run.cities)}* is, "
-        "coloured by how far off it is."
-    )
-    map_and_city(result)
-    if result.answers:
-        headline_figures(result.scores)
-        errors, cities, details = st.tabs(["Errors", "Cities", "Run details"], key="tab", bind="query-params")
-        if errors.open:
-            with errors:
-                error_charts(result.scores.table, list(result.cities.table.columns))
-        elif cities.open:
-            with cities:
-                city_table(result.scores.table)
-        else:
-            with details:
-                run_details(result)
+st.markdown(
+    f"Where **{literal(result.run.model_name)}** says each city is, coloured by how far off it is. "
+    f"Cities: {literal(result.run.cities)}."
+)
+map_and_city(result)
+if result.answers:
+    headline_figures(result.scores)
+    tab = open_tab(["Errors", "Cities", "Run details"])
+    if tab == "Errors":
+        error_charts(result)
+    elif tab == "Cities":
+        city_table(result.scores.table)
+    else:
+        run_details(result.run)

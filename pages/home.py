@@ -7,25 +7,26 @@ from engine.figures.coordinate_maps import marker_map
 from engine.figures.deck import HEIGHT
 from engine.figures.extent import WORLD
 from engine.figures.palette import ERROR_CLASSES
-from engine.runs.library import list_runs
-from pages.parts.results import open_run
+from engine.mode import is_demo
+from engine.runs.library import list_runs, load_run
 from pages.parts.text import legend, literal
 
 CITIES_SHOWN = 1500
 
-WAYS_IN = [
-    (
-        "pages/coordinates.py",
-        "Explore the map",
-        "Click any city for the exact prompt and answer, or ask a model yourself.",
-    ),
-    ("pages/runs.py", "Manage runs", "Follow, resume, export and import what models have answered."),
-]
+WAYS_IN = {
+    "coordinates": ("Explore the map", "Click a city for its prompt and answer, or ask a model."),
+    "cities": ("Bring your own cities", "Upload or paste a list in any common format."),
+    "paper": ("Present the paper", "Its tables and figures, from the authors' own answers."),
+    "nearfar": ("Near and far", "Which places follow “Albany is near”?"),
+    "locate": ("Locate", "Put a city back on the map from a model's distances."),
+}
 
 st.title("How does a language model picture the world?")
 
-run = next(run for run in list_runs("coordinates") if run.origin != "live" and run.cities == "world")
-table = open_run(run).scores.table.head(CITIES_SHOWN)
+# The largest recorded model. A run of the user's own stands in only if it replaced that one.
+on_world = [run for run in list_runs("coordinates") if run.cities == "world" and run.status == "done"]
+run = min(on_world, key=lambda run: run.origin != "recorded")
+table = load_run(run.id).scores.table.head(CITIES_SHOWN)
 st.markdown(
     f"We asked **{literal(run.model_name)}** where the world's {len(table):,} largest cities are. "
     "Each line runs from a city to where the model put it; "
@@ -37,7 +38,8 @@ with left:
     st.pydeck_chart(marker_map(table, WORLD), height=HEIGHT, key="home-map")
     legend(ERROR_CLASSES, "Dots are cities, rings are answers. Cities: GeoNames (CC BY 4.0).")
 with right:
-    for page, label, description in WAYS_IN:
-        with st.container(border=True, gap=None):
-            st.page_link(page, label=f"**{label}**")
-            st.caption(description)
+    for page, (label, description) in WAYS_IN.items():
+        if not (page == "cities" and is_demo()):
+            with st.container(border=True, gap=None):
+                st.page_link(f"pages/{page}.py", label=f"**{label}**", icon=":material/arrow_forward:")
+                st.caption(description)

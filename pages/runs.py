@@ -3,11 +3,12 @@
 import streamlit as st
 
 from engine.errors import UserError
+from engine.mode import is_demo
 from engine.runs import library
 from engine.runs.record import Run
 from pages.parts.answer_import import answer_import_button
 from pages.parts.progress import run_progress
-from pages.parts.results import changed_settings, download_menu, run_label
+from pages.parts.results import download_menu
 from pages.parts.text import literal
 
 
@@ -35,7 +36,7 @@ def delete_button(run_id: str, warning: str) -> None:
 def run_card(run: Run) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{literal(run.experiment)}** · {literal(run_label(run))}", width="stretch")
+            st.markdown(f"**{literal(run.experiment)}** · {literal(run.label)}", width="stretch")
             st.page_link(f"pages/{run.experiment}.py", label="Open", query_params={"run": run.id})
             download_menu(run)
             if run.origin not in ("recorded", "published"):
@@ -49,7 +50,7 @@ def run_table(runs: list[Run]) -> None:
             "Experiment": run.experiment,
             "Model": run.model_name,
             "Cities": run.cities,
-            "Settings": changed_settings(run) or "defaults",
+            "Settings": run.settings or "defaults",
             "Origin": run.origin,
             "Status": run.status,
             "Prompts answered": f"{run.done:,} of {run.total:,}",
@@ -68,8 +69,9 @@ def run_table(runs: list[Run]) -> None:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Runs", width="stretch")
-    import_button()
-    answer_import_button()
+    if not is_demo():
+        import_button()
+        answer_import_button()
 st.write(
     "A run is one experiment on one model and city list, with every raw answer. Click a row to act on it."
 )

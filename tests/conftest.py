@@ -54,3 +54,19 @@ def chat_model():
     from engine.models.local import LocalModel
 
     return LocalModel.load(find_checkpoint(SMALL_CHAT_MODEL), "float32")
+
+
+@pytest.fixture
+def nothing_fetched(tmp_path, monkeypatch):
+    """A cache with the gazetteer but no downloads, and a mirror that is empty."""
+    from engine import paths
+    from engine.geo.gazetteer import gazetteer
+
+    gazetteer()
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    for file in paths.cache().glob("gazetteer-*.arrow"):
+        (cache / file.name).symlink_to(file)
+    monkeypatch.setenv("MENTALMAP_CACHE", str(cache))
+    monkeypatch.setenv("MENTALMAP_MIRROR", str(tmp_path / "empty"))
+    return cache

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from engine.geo.builtin import builtin_list
+from engine.runs.corpora import corpora_for
 from tests.support import SMALL_CHAT_MODEL, mentalmap
 
 
@@ -57,8 +59,35 @@ def test_a_mistake_gets_one_line(arguments, words):
 def test_scoring_from_python_does_not_import_torch(tmp_path):
     program = (
         "import sys; from mentalmap import engine;"
-        "[engine.load_run(run.id).scores.summary for run in engine.list_runs()];"
+        "[engine.load_run(run.id).scores.summary for run in engine.list_runs('coordinates')[:2]];"
         "print('torch' in sys.modules)"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
     assert result.stdout == "False\n", result.stderr
+
+
+def test_cities_prints_every_row_and_no_guess(tmp_path):
+    (tmp_path / "names.txt").write_text("Windhoek\nSpringfield\nQwertyville\n")
+    result = mentalmap("cities", tmp_path / "names.txt")
+    header, windhoek, *open_rows = result.stdout.splitlines()
+    assert header == "name,region,country,lat,lon"
+    assert windhoek.startswith("Windhoek,Khomas") and "Namibia,-22.5" in windhoek
+    assert open_rows == ["Springfield,,,,", "Qwertyville,,,,"]
+    assert "Springfield, Missouri" in result.stderr
+
+    assert "--accept-guesses" in mentalmap("cities", tmp_path / "names.txt", "--keep", "mine").stderr
+    mentalmap("cities", tmp_path / "names.txt", "--keep", "mine", "--accept-guesses", "--skip-unresolved")
+    assert "mine\t2 cities" in mentalmap("lists").stdout
+
+
+def test_count_keeps_a_corpus_for_its_list(tmp_path):
+    (tmp_path / "news.txt").write_text("Reno and Fargo.\nReno again.\n\nFargo alone.\n")
+    assert "Fargo,Reno,2,2,1" in mentalmap("count", tmp_path / "news.txt").stdout.splitlines()
+    assert corpora_for(builtin_list("us"))["news.txt"].co_occurrence.sum() == 2
+
+
+@pytest.mark.parametrize("experiment", ["nearfar", "locate"])
+def test_the_other_experiments_print_json(experiment, tiny_model):
+    scores = json.loads(mentalmap("run", experiment, "--model", tiny_model, "--limit", 4, "--json").stdout)
+    assert scores["n"] == 4
+    assert experiment == "locate" or list(scores["median_km"]) == ["near", "close to", "far from", "and"]

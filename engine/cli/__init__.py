@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import UserError
-from . import dashboard, experiments, lists, runs, score
+from . import corpus, dashboard, experiments, lists, paper, runs, score
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard.serve)
@@ -13,7 +13,9 @@ app.add_typer(experiments.run_commands, name="run")
 app.add_typer(experiments.prompt_commands, name="prompts")
 app.add_typer(score.commands, name="score")
 app.add_typer(lists.commands)
+app.add_typer(corpus.commands)
 app.add_typer(runs.commands)
+app.add_typer(paper.commands)
 
 
 def main() -> None:

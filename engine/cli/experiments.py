@@ -6,9 +6,9 @@ import typer
 
 from .. import api
 from ..experiments.experiment import Experiment
+from ..experiments.prompt_table import prompt_table
 from ..experiments.registry import EXPERIMENTS
 from ..models.catalog import Precision
-from ..runs.exports import prompt_table
 from .lists import Cities, Reading
 from .options import with_options
 from .output import AsJson, print_csv, print_result, progress_display

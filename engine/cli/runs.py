@@ -8,8 +8,8 @@ import typer
 
 from .. import api
 from ..errors import UserError
+from ..paper.exports import EXPORTS
 from ..runs import library, queue
-from ..runs.exports import EXPORTS
 from .output import AsJson, print_json, print_notes, print_result, progress_display
 
 commands = typer.Typer()
@@ -59,7 +59,8 @@ def delete(run: RunId) -> None:
 def export(
     run: RunId,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .zip (the default), .csv or .geojson file.")
+        Path | None,
+        typer.Option("--output", "-o", help="A .zip (the default), .csv, .geojson or .html file."),
     ] = None,
 ) -> None:
     """Save a whole run for `import`, or its result for other programs."""

@@ -5,12 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
+from ..errors import UserError
+from ..geo.locating import Method
 from ..runs import store
-from .lists import Reading
+from .lists import Cities, Reading
 from .options import with_options
 from .output import print_csv, print_notes
 
 commands = typer.Typer(help="Score answers that a model gave elsewhere.", no_args_is_help=True)
+
+ModelName = Annotated[str | None, typer.Option(help="What to call the model. By default, the file's name.")]
 
 
 @commands.command()
@@ -18,9 +22,7 @@ commands = typer.Typer(help="Score answers that a model gave elsewhere.", no_arg
 def coordinates(
     reading: dict[str, Any],
     file: Annotated[Path, typer.Argument(help="A table with name, lat, lon and answer.")],
-    model: Annotated[
-        str | None, typer.Option(help="What to call the model. By default, the file's name.")
-    ] = None,
+    model: ModelName = None,
     answer_column: Annotated[str | None, typer.Option(help="The column of answers.")] = None,
 ) -> None:
     """Print the table with predicted_lat, predicted_lon and error_km added, and keep it as a run."""
@@ -32,3 +34,26 @@ def coordinates(
     summary = [f"{label}: {value}" for label, value in result.scores.describe().items()]
     print_notes([*result.cities.notes, *summary, f"Kept as run {store.add(result).id}."])
     print_csv(rows.drop(columns=scores.columns, errors="ignore").join(scores))
+
+
+@commands.command()
+@with_options(reading=Reading)
+def distances(
+    reading: dict[str, Any],
+    file: Annotated[Path, typer.Argument(help="A table with a, b and value, in km.")],
+    cities: Cities = "us",
+    method: Annotated[Method, typer.Option(help="The fit on the globe, or the paper's flat MDS.")] = "sphere",
+    model: ModelName = None,
+) -> None:
+    """Print where the distances put each city, with error_km, and keep them as a run."""
+    from ..geo.lists.files import file_bytes, read_table
+    from ..runs.outside_distances import distances_as_run
+
+    options = Reading(**reading)
+    cells = read_table(file_bytes(file), file.name, encoding=options.encoding)
+    result = distances_as_run(cells, options.open(cities), model or file.stem)
+    placed = result.scores.placed(method)
+    if placed["error_km"].isna().all():
+        raise UserError(placed["not_placed"].iloc[0])
+    print_notes([f"Kept as run {store.add(result).id}."])
+    print_csv(placed)

@@ -35,7 +35,7 @@ class LocateSpec(Spec):
         "",
         max_length=200,
         title="Also within groups of",
-        description="A column of the list. Where pairs are sampled, each city gets partners in its group too.",
+        description="A column of the list. Where pairs are sampled, cities get partners in their group too.",
     )
     both_ways: bool = Field(False, title="Ask both ways", description="Ask for A to B and for B to A.")
     beams: int = Field(1, ge=1, le=20, title="Beams", description="Width of the beam search; 1 is greedy.")

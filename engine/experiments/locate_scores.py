@@ -47,16 +47,24 @@ class LocateScores:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        placed, answered = self.table.dropna(subset="error_km"), self.pairs.dropna(subset="predicted_km")
+        return self.summarise("sphere")
+
+    def summarise(self, method: Method) -> dict[str, Any]:
+        placed, answered = (
+            self.placed(method).dropna(subset="error_km"),
+            self.pairs.dropna(subset="predicted_km"),
+        )
         errors = placed["error_km"]
         return {
-            "n": len(self.table),
+            "n": len(self.cities),
             "placed": len(placed),
             "median_km": estimate(np.median, errors),
             "median_interval_km": bootstrap_interval(np.median, errors),
             "mean_km": estimate(np.mean, errors),
             "mean_interval_km": bootstrap_interval(np.mean, errors),
-            "inside_90_circle": estimate(np.mean, errors <= placed["radius_km"]),
+            "inside_90_circle": estimate(
+                np.mean, (errors <= placed["radius_km"])[placed["radius_km"].notna()]
+            ),
             "pairs": len(self.pairs),
             "answer_rate": estimate(np.mean, self.pairs["predicted_km"].notna()),
             "distance_error_km": estimate(np.median, (answered["predicted_km"] - answered["true_km"]).abs()),
@@ -74,8 +82,12 @@ class LocateScores:
         }
 
 
+def is_locatable(cities: CityList) -> bool:
+    return FEWEST_CITIES <= len(cities) <= MOST_CITIES
+
+
 def require_locatable(cities: CityList) -> None:
-    if not FEWEST_CITIES <= len(cities) <= MOST_CITIES:
+    if not is_locatable(cities):
         raise UserError(
             f"Locating takes {FEWEST_CITIES} to {MOST_CITIES:,} cities, and this list has {len(cities):,}. "
             "Choose another list or set a limit."
@@ -89,7 +101,13 @@ def read_pairs(cities: CityList, answers: Sequence[Answer]) -> pd.DataFrame:
         best = answer.completions[0]
         reading = read_distance(best.text, cut_off=best.finish == "length")
         rows.append((answer.about["city"], answer.about["other"], best.text, reading.km, reading.reason))
-    kinds = {"city": int, "other": int, "answer": "str", "predicted_km": float, "no_answer": "str"}
+    kinds: dict[str, Any] = {
+        "city": int,
+        "other": int,
+        "answer": "str",
+        "predicted_km": float,
+        "no_answer": "str",
+    }
     pairs = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     points = cities.table[["lat", "lon"]].to_numpy()
     return pairs.assign(true_km=distance_km(*points[pairs["city"]].T, *points[pairs["other"]].T))

@@ -102,7 +102,7 @@ def read_samples(cities: CityList, answers: Sequence[Answer], wordings: Mapping[
                 text = text.partition(f" {wordings[phrase]} ")[2] or text
             mention = mentions.setdefault((find_mention(text), sample.finish == "length"), len(mentions))
             rows.append((city, phrase, answer.about["with_region"], number, sample.text, mention))
-    kinds = {
+    kinds: dict[str, Any] = {
         "city": int,
         "phrase": "str",
         "with_region": bool,
@@ -135,7 +135,7 @@ def _places(cities: CityList, mentions: list[tuple[Mention | None, bool]]) -> pd
     }
     listed = _listed_towns(cities)
     points = table[["lat", "lon"]].to_numpy().tolist()
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for mention, cut_off in mentions:
         bare_name = fold(mention.name) if mention and not mention.area else None
         place = resolve(mention, cut_off=cut_off)
@@ -146,7 +146,7 @@ def _places(cities: CityList, mentions: list[tuple[Mention | None, bool]]) -> pd
             rows.append((f"{mention.name}, {mention.area}", *points[row], row, bare_name, ""))
         else:
             rows.append(("", np.nan, np.nan, -1, bare_name, place))
-    kinds = {
+    kinds: dict[str, Any] = {
         "place": "str",
         "lat": float,
         "lon": float,

@@ -1,13 +1,14 @@
 """A city list on the map."""
 
-import numpy as np
 import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import MOST_DRAWN, base_map, dots, positions, tip
+from .deck import MOST_DRAWN, base_map, dots, positions, sparseness, tip
 from .extent import Extent
 from .palette import CERTAINTY, rgb
+
+MAP_HEIGHT = 460
 
 
 def city_map(table: pd.DataFrame, doubtful: pd.Index | None = None) -> pydeck.Deck:
@@ -16,10 +17,10 @@ def city_map(table: pd.DataFrame, doubtful: pd.Index | None = None) -> pydeck.De
     extent = Extent.around(placed["lat"], placed["lon"])
     placed = placed.iloc[:: len(placed) // MOST_DRAWN + 1]
     in_doubt = placed.index.isin([] if doubtful is None else doubtful)
-    radius = 2 + 3 * float(np.clip(200 / max(len(placed), 1), 0, 1))
+    radius = 2 + 3 * sparseness(len(placed))
     layers = []
     for (name, colour), part in zip(CERTAINTY.items(), (placed[~in_doubt], placed[in_doubt]), strict=True):
         labelled = zip(positions(part["lat"], part["lon"]), city_labels(part, "full"), strict=True)
         rows = [{"at": at, "tip": tip(label)} for at, label in labelled]
         layers.append(dots(name, rows, radius, get_fill_color=rgb(colour)))
-    return base_map(layers, extent)
+    return base_map(layers, extent, height=MAP_HEIGHT)

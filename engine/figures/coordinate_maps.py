@@ -5,7 +5,7 @@ import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import MOST_DRAWN, base_map, dots, positions, tip
+from .deck import MOST_DRAWN, base_map, dots, positions, sparseness, tip
 from .extent import Extent
 from .palette import ERROR_CLASSES, error_class, rgb
 
@@ -18,8 +18,8 @@ def marker_map(
 ) -> pydeck.Deck:
     """Each city as a dot, joined by a great circle to a ring where the model put it."""
     drawn = table.head(MOST_DRAWN)
-    crowding = float(np.clip(200 / max(len(drawn), 1), 0, 1))
-    layers = _markers("", drawn, radius=1.8 + 2.7 * crowding, line_opacity=0.04 + 0.5 * crowding)
+    room = sparseness(len(drawn))
+    layers = _markers("", drawn, radius=1.8 + 2.7 * room, line_opacity=0.04 + 0.5 * room)
     if chosen in table.index:
         layers += _markers("chosen-", table.loc[[chosen]], radius=7, line_opacity=1, highlight=True)
     return base_map(layers, extent, globe=globe)
@@ -60,6 +60,10 @@ def error_heatmap(table: pd.DataFrame, extent: Extent, *, globe: bool = False) -
     return base_map([grid], extent, globe=globe)
 
 
+def verdict_of(error_km: float) -> str:
+    return "no answer" if np.isnan(error_km) else f"{error_km:,.0f} km off"
+
+
 def _markers(
     prefix: str, table: pd.DataFrame, radius: float, line_opacity: float, highlight: bool = False
 ) -> list[pydeck.Layer]:
@@ -74,7 +78,7 @@ def _markers(
     )
     actual, predicted, lines = [], [], []
     for city, label, error, colour, truth, guess in columns:
-        verdict = "no answer" if np.isnan(error) else f"{error:,.0f} km off"
+        verdict = verdict_of(error)
         actual.append({"city": city, "at": truth, "colour": colour, "tip": tip(f"{label}\n{verdict}")})
         if not np.isnan(error):
             predicted.append(

@@ -21,7 +21,9 @@ class CompactDeck(pydeck.Deck):
         return serialize(self, compact=True)
 
 
-def base_map(layers: Sequence[pydeck.Layer], extent: Extent, *, globe: bool = False) -> pydeck.Deck:
+def base_map(
+    layers: Sequence[pydeck.Layer], extent: Extent, *, globe: bool = False, height: int = HEIGHT
+) -> pydeck.Deck:
     """Layers over the outlines. A row's `tip` is shown as plain text under the pointer."""
     view = (
         pydeck.View("_GlobeView", controller=True, resolution=3)
@@ -31,7 +33,7 @@ def base_map(layers: Sequence[pydeck.Layer], extent: Extent, *, globe: bool = Fa
     return CompactDeck(
         layers=[*_outlines(extent, globe), *layers],
         views=[view],
-        initial_view_state=_view_state(extent, globe),
+        initial_view_state=_view_state(extent, globe, height),
         map_provider=None,  # with `map_style` left unset, no tile server is asked
         tooltip={"text": "{tip}", "style": {"color": "#111", "background": "#fff", "borderRadius": "4px"}},
     )
@@ -49,6 +51,11 @@ def dots(name: str, rows: list[dict[str, Any]], radius: float, **style: Any) -> 
         line_width_units="'pixels'",
         **{"pickable": True, **style},
     )
+
+
+def sparseness(count: int) -> float:
+    """1 for a few markers, falling towards 0 for thousands, which must be small and faint."""
+    return min(200 / max(count, 1), 1)
 
 
 def tip(text: str) -> str:
@@ -77,12 +84,12 @@ def _outlines(extent: Extent, globe: bool) -> list[pydeck.Layer]:
     return layers
 
 
-def _view_state(extent: Extent, globe: bool) -> pydeck.ViewState:
+def _view_state(extent: Extent, globe: bool, height: int) -> pydeck.ViewState:
     south, north = np.arcsinh(np.tan(np.radians(np.clip([extent.south, extent.north], -80, 80))))  # Mercator
     shares = (extent.east - extent.west) / 360, (north - south) / (2 * np.pi)
     # At zoom 0 the world is 512 pixels across.
     scale = min(
-        size / 512 / max(share, 1e-3) for size, share in zip((_ASSUMED_WIDTH, HEIGHT), shares, strict=True)
+        size / 512 / max(share, 1e-3) for size, share in zip((_ASSUMED_WIDTH, height), shares, strict=True)
     )
     zoom = min(float(np.log2(scale)) - (0 if extent == WORLD else 0.3), 5.5)
     return pydeck.ViewState(

@@ -27,6 +27,11 @@ class CityList:
     def __len__(self) -> int:
         return len(self.table)
 
+    def own_groupings(self) -> list[str]:
+        """The extra columns that have few enough values to group cities by."""
+        extras = [column for column in self.table.columns if column not in CORE_COLUMNS]
+        return [column for column in extras if self.table[column].nunique() <= max(len(self) // 2, 10)]
+
     def with_scores(self, scores: dict[str, Any], rows: list[int] | None = None) -> pd.DataFrame:
         """The table, or those rows of it, with more columns. A user's column of the same name is renamed."""
         table = self.table if rows is None else self.table.iloc[rows]

@@ -27,3 +27,10 @@ def to_degrees(vectors: Floats) -> tuple[Floats, Floats]:
     """The latitude and longitude that vectors [..., 3] of any length point at."""
     x, y, z = np.moveaxis(vectors, -1, 0)
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+
+
+def great_circle(start: tuple[float, float], end: tuple[float, float]) -> tuple[list[float], list[float]]:
+    """Latitudes and longitudes along the shortest way between two points, about every 300 km."""
+    steps = 2 + int(distance_km(*start, *end) // 300)
+    lon, lat = zip(*_WGS84.npts(*start[::-1], *end[::-1], steps, initial_idx=0, terminus_idx=0), strict=True)
+    return list(lat), list(lon)

@@ -89,7 +89,8 @@ def _candidates(name: str) -> tuple[Place, ...]:
     return tuple(
         place
         for place in gazetteer().find(name, Match.ALTERNATE)
-        if place.kind != "county" and (fold(place.name) == folded or (place.population >= _KNOWN_BY_OTHER_NAMES and len(folded) > 2))
+        if place.kind != "county"
+        and (fold(place.name) == folded or (place.population >= _KNOWN_BY_OTHER_NAMES and len(folded) > 2))
     )
 
 

@@ -14,7 +14,7 @@ from .decoding import Ending, Hypothesis
 from .forest import Forest
 from .hardware import free_bytes
 from .interface import Decoding, Samples
-from .stems import Tokens
+from .stems import Tokens, shared_stems
 
 # Tokens in a forward pass at which matrix products reach their full speed.
 _BUSY_TOKENS = {"cpu": 240, "mps": 512, "cuda": 4096}
@@ -29,7 +29,7 @@ class Decoder:
         self._most_prompts: dict[int, int] = {}  # by width, learnt from running out of memory
         self.shares_cache = _matches_stock_attention(network)
 
-    def batch_size(self, decoding: Decoding, prompt_length: int = 128) -> int:
+    def batch_size(self, decoding: Decoding, prompt_length: int = 32) -> int:
         """Prompts enough to keep the device busy, as far as half of its free memory holds them."""
         device = self._network.device
         # Samples agree or end early so often that about a third of them need a token at a time.
@@ -39,7 +39,13 @@ class Decoder:
         return max(1, min(busy, fitting, self._most_prompts.get(decoding.width, busy)))
 
     def decode(self, prompts: Sequence[Tokens], decoding: Decoding, ending: Ending) -> list[list[Hypothesis]]:
-        longest = max(map(len, prompts), default=0)
+        if not prompts:
+            return []
+        longest = max(map(len, prompts))
+        if self.shares_cache:  # a row holds only what follows its stem, and stems are few
+            stems = shared_stems(prompts)
+            longest = max(len(prompt) - len(stem) for prompt, stem in zip(prompts, stems, strict=True))
+            longest += sum(map(len, set(stems))) // len(prompts)
         results: list[list[Hypothesis]] = []
         while len(results) < len(prompts):
             batch = prompts[len(results) : len(results) + self.batch_size(decoding, longest)]

@@ -42,6 +42,13 @@ def read_run(run_id: str) -> Run:
 
 
 def load_run(run_id: str) -> Result:
+    """The run's content. It is shared, with its scores, until the run gets more answers: do not change it."""
+    run = read_run(run_id)
+    return _load(run_id, run.model_dump_json(), paths.home())
+
+
+@functools.lru_cache(maxsize=32)
+def _load(run_id: str, record: str, home: Path) -> Result:
     if not _is_shipped(run_id):
         return store.load(run_id)
     run, file = _shipped()[run_id]

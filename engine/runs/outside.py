@@ -7,6 +7,7 @@ import pandas as pd
 from ..errors import UserError
 from ..experiments.coordinates import Coordinates
 from ..experiments.experiment import Answer
+from ..geo.cities import CityList
 from ..geo.lists.draft import Draft
 from ..geo.lists.vocabulary import header_score
 from ..models.interface import Completion
@@ -47,19 +48,24 @@ def answers_as_run(
     texts = rows[wanted[0]].tolist()
     cities = replace(cities, table=cities.table.drop(columns=[*wanted, *prompt_columns], errors="ignore"))
 
+    answers = [
+        Answer({"city": row}, prompt, (Completion(text),))
+        for row, (prompt, text) in enumerate(zip(prompts, texts, strict=True))
+    ]
+    return imported_run(Coordinates.name, model, cities, answers), rows
+
+
+def imported_run(experiment: str, model: str, cities: CityList, answers: list[Answer]) -> Result:
+    content = [(answer.about, answer.prompt, answer.completions[0].text) for answer in answers]
     run = Run(
-        id=run_id(Coordinates.name, model, cities_to_json(cities), prompts, texts),
-        experiment=Coordinates.name,
+        id=run_id(experiment, model, cities_to_json(cities), content),
+        experiment=experiment,
         spec={},  # how the answers were made is not known
         cities=cities.name,
         model=model,
         origin="imported",
         status="done",
-        total=len(texts),
-        done=len(texts),
+        total=len(answers),
+        done=len(answers),
     )
-    answers = [
-        Answer({"city": row}, prompt, (Completion(text),))
-        for row, (prompt, text) in enumerate(zip(prompts, texts, strict=True))
-    ]
-    return Result(run, cities, answers), rows
+    return Result(run, cities, answers)

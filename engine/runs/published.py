@@ -14,6 +14,7 @@ from ..experiments.coordinates import Coordinates
 from ..experiments.experiment import About, Answer, Experiment
 from ..experiments.locate import Locate
 from ..experiments.nearfar import PHRASES, NearFar
+from ..experiments.pair_measures import PairMeasures
 from ..geo.builtin import builtin_list
 from ..geo.cities import CityList
 from ..geo.corpus import Mentions
@@ -76,11 +77,8 @@ def install(on_progress: Progress | None = None) -> None:
         cities = us_cities()
         for result in (*map(_coordinates, COORDINATE_ROWS), *_near_far(cities), *_distances(cities)):
             (draft / f"{result.run.id}.zip").write_bytes(archive.to_bytes(result))
-        pairs = pair_table("LLaMA-13B", cities)
-        mentions = Mentions(
-            np.nanmax(pairs["a_count"], axis=1).astype(int), np.nan_to_num(pairs["co_occ_count"]).astype(int)
-        )
-        (draft / "cc100.json").write_text(Corpus(CC100, cities.table["name"].tolist(), mentions).to_json())
+        corpus = Corpus(CC100, cities.table["name"].tolist(), _cc100(pair_table("LLaMA-13B", cities)))
+        (draft / "cc100.json").write_text(corpus.to_json())
         draft.rename(paths.published())
 
 
@@ -108,6 +106,20 @@ def pair_table(model: str, cities: CityList) -> dict[str, np.ndarray]:
     file = SPATIAL_LLM.fetch(f"coor-prediction-from-distance/{_PAIR_FILES[model]}")  # checksum matched
     pairs, labels = pd.read_pickle(file).set_index(["a_name", "b_name"]), _labels(cities)
     return {column: pairs[column].unstack().loc[labels, labels].to_numpy(float) for column in pairs}
+
+
+def measures(model: str) -> PairMeasures:
+    """The authors' pair table as it is, without the detour through runs and the gazetteer."""
+    cities = us_cities()
+    pairs = pair_table(model, cities)
+    counts = {phrase: pairs[f"{short}_count"] for phrase, short in _FILE_PHRASES.items()}
+    return PairMeasures(cities, counts, pairs["predicted_dis"], _cc100(pairs))
+
+
+def _cc100(pairs: dict[str, np.ndarray]) -> Mentions:
+    return Mentions(
+        np.nanmax(pairs["a_count"], axis=1).astype(int), np.nan_to_num(pairs["co_occ_count"]).astype(int)
+    )
 
 
 def _coordinates(row: CoordinateRow) -> Result:

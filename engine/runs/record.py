@@ -75,6 +75,33 @@ class Run(BaseModel):
     def model_name(self) -> str:
         return self.model.replace("\\", "/").rpartition("/")[2]
 
+    @property
+    def settings(self) -> str:
+        """Those that are not the defaults."""
+        defaults = find_experiment(self.experiment).spec().model_dump(mode="json")
+        changed = {name: value for name, value in self.spec.items() if value != defaults.get(name)}
+        return self.title or ", ".join(
+            f"{name.replace('_', ' ')} {_plain(value)}" for name, value in changed.items()
+        )
+
+    @property
+    def label(self) -> str:
+        source = f"{self.created.astimezone():%d %b %H:%M}" if self.origin == "live" else self.origin
+        return " · ".join(filter(None, [self.model_name, self.cities, self.settings, source]))
+
+    def facts(self) -> dict[str, str]:
+        """All that is known of how the answers were made."""
+        facts = {"run": self.id, "model": self.model, "revision": self.revision, "cities": self.cities}
+        facts |= {
+            name.replace("_", " "): _plain(value) for name, value in self.spec.items()
+        } | self.provenance
+        if self.seconds:
+            facts |= {
+                "created": f"{self.created.astimezone():%Y-%m-%d %H:%M}",
+                "asking took": f"{self.seconds:,.1f} s",
+            }
+        return {name: value for name, value in facts.items() if value}
+
     def describe_progress(self) -> str:
         count = f"{self.done:,} of {self.total:,} prompts"
         if self.status == "queued":
@@ -117,6 +144,10 @@ def cities_to_json(cities: CityList) -> str:
 
 def cities_from_json(name: str, text: str | bytes) -> CityList:
     return CityList(name, pd.DataFrame(json.loads(text)))
+
+
+def _plain(setting: Any) -> str:
+    return " / ".join(map(str, setting)) if isinstance(setting, list) else str(setting)
 
 
 def _duration(seconds: float) -> str:

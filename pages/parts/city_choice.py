@@ -1,15 +1,23 @@
 """The city that a page is about: one choice, kept in the URL, made in a list, on a map or in a table."""
 
 from collections.abc import Mapping
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from engine.geo.distance import distance_km
 
-def choose_city(row: int | None) -> None:
-    if row is None:
-        st.query_params.pop("city", None)
-    else:
-        st.query_params["city"] = str(row)
+from .url import url_choice
+
+
+def pick_city(labels: Mapping[int, str], default: int | None = None) -> int | None:
+    clearable: dict[str, Any] = {"index": None} if default is None else {}
+    return url_choice("City", "city", labels, default, placeholder="Find a city", **clearable)
+
+
+def choose_city(row: int) -> None:
+    st.query_params["city"] = str(row)
 
 
 def choose_clicked_city(map_key: str) -> None:
@@ -19,20 +27,5 @@ def choose_clicked_city(map_key: str) -> None:
             choose_city(objects[0]["city"])
 
 
-def pick_city(labels: Mapping[int, str], default: int | None = None) -> int | None:
-    wanted = {str(row): row for row in labels}.get(st.query_params.get("city", ""), default)
-    # Streamlit tells options apart by their labels.
-    rows: dict[str, int] = {}
-    for row, label in labels.items():
-        rows[f"{label} (row {row + 1})" if label in rows else label] = row
-    st.session_state["pick-city"] = next((label for label, row in rows.items() if row == wanted), None)
-    st.selectbox(
-        "City",
-        rows,
-        index=None,
-        placeholder="Find a city",
-        key="pick-city",
-        on_change=lambda: choose_city(rows.get(st.session_state["pick-city"])),
-        label_visibility="collapsed",
-    )
-    return wanted
+def choose_nearest_city(cities: pd.DataFrame, lat: float, lon: float) -> None:
+    choose_city(cities.index[int(distance_km(lat, lon, cities["lat"], cities["lon"]).argmin())])

@@ -11,6 +11,7 @@ from engine.geo.distance import distance_km
 from engine.runs.record import Result
 
 from .city_choice import choose_city
+from .experiment_page import figure_cards, spread
 
 _TABLE_COLUMNS: dict[str, Any] = {
     "name": "City",
@@ -29,14 +30,6 @@ _TABLE_COLUMNS: dict[str, Any] = {
 
 def headline_figures(scores: CoordinateScores) -> None:
     s = scores.summary
-
-    def spread(interval: list[float] | None) -> str:
-        return (
-            f"95% interval {interval[0]:,.0f} to {interval[1]:,.0f} km"
-            if interval
-            else "too few for an interval"
-        )
-
     figures = [
         ("Answered", percent(s["answer_rate"]), f"{s['answered']:,} of {s['n']:,} cities"),
         ("Median error", km(s["median_km"]), spread(s["median_interval_km"])),
@@ -48,11 +41,7 @@ def headline_figures(scores: CoordinateScores) -> None:
             f"median; mean {km(s['baseline_mean_km'])}",
         ),
     ]
-    with st.container(horizontal=True):
-        for label, value, note in figures:
-            with st.container(border=True, gap=None):
-                st.metric(label, value)
-                st.caption(note)
+    figure_cards(figures)
 
 
 def city_answer(result: Result, row: int) -> None:

@@ -119,7 +119,8 @@ def row_corrections(key: str, draft: Draft) -> None:
 
 
 def _one_row(key: str, draft: Draft, row: int) -> None:
-    values, prefix = draft.rows.loc[row], f"{key}-{id(draft)}-{row}"
+    values: dict[Any, Any] = draft.rows.loc[row].to_dict()
+    prefix = f"{key}-{id(draft)}-{row}"
     with st.container(border=True):
         reason = f": {values['reason']}" if values["reason"] else ""
         st.markdown(f"**Row {row + 1:,}** · {literal(values['name'] + reason)}")
@@ -138,7 +139,7 @@ def _one_row(key: str, draft: Draft, row: int) -> None:
             _button(key, "Leave this row out", lambda d: d.drop([row]))
         with st.expander("Type it in", expanded=not places), st.form(f"{prefix}-form", border=False):
             texts = [
-                column.text_input(_ROLE_LABELS[role], values[role])
+                column.text_input(_ROLE_LABELS[role], values[role]) or ""
                 for role, column in zip(ROLES[:3], st.columns(3), strict=True)
             ]
             point = [

@@ -6,8 +6,9 @@ import streamlit as st
 
 from engine.errors import UserError
 from engine.experiments.experiment import Experiment
+from engine.experiments.prompt_table import prompt_table
+from engine.mode import is_demo
 from engine.runs import queue
-from engine.runs.exports import prompt_table
 from engine.spreadsheet import to_csv_file
 
 from .city_picker import pick_cities
@@ -32,7 +33,7 @@ def new_run_button(experiment: Experiment[Any, Any]) -> None:
 def new_run_panel(experiment: Experiment[Any, Any], limit: int | None) -> None:
     """Shown while the button is on; `limit` is the first suggestion for a built-in list."""
     key = f"new-{experiment.name}"
-    if not st.session_state.get(key):
+    if is_demo() or not st.session_state.get(key):
         return
     with st.container(border=True):
         left, right = st.columns(2)

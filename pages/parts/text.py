@@ -1,10 +1,11 @@
 """Showing text that came from a user or a model."""
 
-import html
 import re
 from collections.abc import Mapping
 
 import streamlit as st
+
+from engine.figures.palette import legend_html
 
 
 def literal(text: str) -> str:
@@ -14,9 +15,4 @@ def literal(text: str) -> str:
 
 
 def legend(colours: Mapping[str, str], note: str = "") -> None:
-    keys = "".join(
-        f'<span><span style="color: {colour}">⬤</span>&nbsp;{html.escape(label)}</span>'
-        for label, colour in colours.items()
-    )
-    style = "display: flex; flex-wrap: wrap; gap: 0.1rem 1rem; font-size: 0.87rem"
-    st.html(f'<div style="{style}">{keys}<span style="opacity: 0.7">{html.escape(note)}</span></div>')
+    st.html(legend_html(colours, note))

@@ -50,3 +50,7 @@ def choose(page, label, option):
     box.fill(option)
     box.press("Enter")
     settle(page)
+
+
+def leaflets(page):
+    return page.locator("iframe[title*=folium]")

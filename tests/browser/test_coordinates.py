@@ -30,7 +30,7 @@ def test_a_click_shows_the_prompt_and_the_view_is_in_the_url(page):
     page.get_by_text("Globe").click()
     settle(page)
     page.get_by_text("Heatmap").click()
-    expect(page).to_have_url(re.compile("(?=.*city=1)(?=.*projection=Globe)(?=.*view=Heatmap)"))
+    expect(page).to_have_url(re.compile("(?=.*city=1)(?=.*projection=globe)(?=.*view=heatmap)"))
     page.reload()
     expect(page.get_by_text("prompt 1")).to_be_visible()
     expect(page.get_by_text("The median error of the cities in each cell")).to_be_visible()

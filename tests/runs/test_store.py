@@ -86,7 +86,7 @@ def test_a_damaged_run_harms_no_other(home):
 
 
 def test_recorded_runs_are_whole_and_cannot_be_deleted():
-    recorded = library.list_runs()
+    recorded = [run for run in library.list_runs() if run.origin != "published"]
     assert {run.model_name for run in recorded if run.cities == "world"} == {"SmolLM2-360M", "SmolLM2-1.7B"}
     for run in recorded:
         result = library.load_run(run.id)
@@ -100,7 +100,7 @@ def test_todays_code_asks_the_recorded_questions():
     from engine.experiments.registry import find_experiment
     from engine.models.prompts import base_text
 
-    for run in library.list_runs():
+    for run in (run for run in library.list_runs() if run.origin == "recorded"):
         result = library.load_run(run.id)
         questions = find_experiment(run.experiment).questions(result.spec, result.cities)
         assert [base_text(question.prompt) for question in questions] == [a.prompt for a in result.answers]

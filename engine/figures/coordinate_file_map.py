@@ -1,0 +1,31 @@
+"""The map of a coordinates run in folium, for a file that opens offline."""
+
+import folium
+import numpy as np
+import pandas as pd
+
+from ..experiments.naming import city_labels
+from ..geo.distance import great_circle
+from .coordinate_maps import verdict_of
+from .deck import MOST_DRAWN, sparseness
+from .extent import Extent
+from .leaflet import Dot, Shape, leaflet_map
+from .palette import ERROR_CLASSES, error_class
+
+
+def portable_map(table: pd.DataFrame) -> folium.Map:
+    drawn = table.head(MOST_DRAWN)
+    room = sparseness(len(drawn))
+    colours = np.array(list(ERROR_CLASSES.values()))[error_class(drawn["error_km"])].tolist()
+    points = drawn[["lat", "lon", "predicted_lat", "predicted_lon", "error_km"]].to_numpy().tolist()
+    actual, predicted, lines = [], [], []
+    for label, colour, (lat, lon, *guess, error) in zip(
+        city_labels(drawn, "auto"), colours, points, strict=True
+    ):
+        actual.append(Dot(lat, lon, colour, 1.3 + 2.7 * room, f"{label}\n{verdict_of(error)}"))
+        if not np.isnan(error):
+            predicted.append(
+                actual[-1]._replace(lat=guess[0], lon=guess[1], tip=f"The model's {label}", shape="ring")
+            )
+            lines.append(Shape(*great_circle((lat, lon), (guess[0], guess[1])), colour, 0.15 + 0.5 * room))
+    return leaflet_map(Extent.around(drawn["lat"], drawn["lon"]), [*predicted, *actual], lines)

@@ -1,0 +1,94 @@
+"""Drawing an exhibit, with the ways to save each of its panels."""
+
+import copy
+import json
+from collections.abc import Callable
+from functools import partial
+
+import folium
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit_folium import st_folium
+
+from engine.paper.exhibit import Exhibit, Panel, slug, table_html, to_latex
+from engine.paper.report import map_file
+from engine.spreadsheet import to_csv_file
+
+from .text import legend, literal
+
+OnClick = Callable[[float, float], None]
+
+# The chart is drawn in the browser, so the browser saves it. plotly's own button has just one format.
+_SAVE_CHART = """<div id="%(id)s" style="text-align: right; font-size: 0.87rem; opacity: 0.7">Save as
+<button value="png">PNG</button> <button value="svg">SVG</button></div>
+<style>#%(id)s button { border: 0; background: none; color: inherit; text-decoration: underline }</style>
+<script>document.getElementById("%(id)s").onclick = ({target}) => {
+  const chart = document.querySelector(".st-key-%(id)s .js-plotly-plot");
+  const size = {width: chart.offsetWidth, height: chart.offsetHeight, scale: target.value == "png" ? 3 : 1};
+  if (target.value) Plotly.downloadImage(chart, {format: target.value, filename: %(name)s, ...size});
+}</script>"""
+
+
+def show_exhibit(exhibit: Exhibit, key: str, *, on_click: OnClick | None = None, saving: bool = True) -> None:
+    """`on_click` is told where a map was clicked."""
+    st.markdown(literal(exhibit.how_to_read))
+    for number, panel in enumerate(exhibit.panels):
+        if number % exhibit.columns == 0:
+            columns = st.columns(exhibit.columns)
+        with columns[number % exhibit.columns], st.container(gap="xxsmall"):
+            _panel(exhibit, panel, f"{key}-{number}", on_click, saving)
+    if exhibit.legend:
+        legend(exhibit.legend)
+    if exhibit.notes:
+        st.caption(literal(" ".join(exhibit.notes)))
+
+
+def show_chart(figure: go.Figure, name: str, key: str, *, saving: bool = True) -> None:
+    st.plotly_chart(figure, key=key, config={"displaylogo": False, "modeBarButtonsToRemove": ["toImage"]})
+    if saving:
+        st.html(_SAVE_CHART % {"id": key, "name": json.dumps(slug(name))}, unsafe_allow_javascript=True)
+
+
+def _panel(exhibit: Exhibit, panel: Panel, key: str, on_click: OnClick | None, saving: bool) -> None:
+    content, name = panel.content, slug(f"{exhibit.title} {panel.title}")
+    if panel.title:
+        st.markdown(f"**{literal(panel.title)}**")
+    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {}
+    if isinstance(content, go.Figure):
+        show_chart(content, name, key, saving=saving)
+    elif isinstance(content, folium.Map):
+        _map(content, exhibit.map_height, key, on_click)
+        files = {"HTML": ("html", partial(map_file, exhibit, panel))}
+    else:
+        st.html(table_html(content))
+        files = {"CSV": ("csv", partial(to_csv_file, content)), "LaTeX": ("tex", partial(to_latex, content))}
+    if panel.caption or (files and saving):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.caption(literal(panel.caption))
+            for label, (suffix, write) in files.items() if saving else ():
+                st.download_button(
+                    label,
+                    write,
+                    f"{name}.{suffix}",
+                    icon=":material/download:",
+                    type="tertiary",
+                    key=f"{key}-{suffix}",
+                    on_click="ignore",
+                )
+
+
+def _map(content: folium.Map, height: int, key: str, on_click: OnClick | None) -> None:
+    def clicked() -> None:
+        point = st.session_state[key].get("last_object_clicked") or st.session_state[key].get("last_clicked")
+        if point and on_click:
+            on_click(point["lat"], point["lng"])
+
+    st_folium(
+        copy.deepcopy(content),  # it renames the map's parts, and the original may yet be saved
+        key=key,
+        height=height,
+        use_container_width=True,
+        returned_objects=["last_clicked", "last_object_clicked"] if on_click else [],
+        render=False,
+        on_change=clicked,
+    )
