@@ -50,9 +50,7 @@ def cold_home() -> None:
             wait_until_drawn(deck(page), ERROR_CLASSES["up to 25 km"])
             drawn = time.perf_counter() - started
         has_torch = any("libtorch" in mapped.path for mapped in psutil.Process(server.pid).memory_maps())
-        print(
-            f"cold Home: map placed in {canvas:.1f} s, seen in a screenshot in {drawn:.1f} s; torch: {has_torch}"
-        )
+        print(f"cold Home: canvas in {canvas:.1f} s, map in a screenshot in {drawn:.1f} s, torch {has_torch}")
     finally:
         server.kill()
 

@@ -8,7 +8,7 @@ from engine.figures.deck import HEIGHT
 from engine.figures.extent import WORLD
 from engine.figures.palette import ERROR_CLASSES
 from engine.mode import is_demo
-from engine.runs.library import list_runs, load_run
+from engine.runs.library import showcase
 from pages.parts.text import legend, literal
 
 CITIES_SHOWN = 1500
@@ -23,10 +23,8 @@ WAYS_IN = {
 
 st.title("How does a language model picture the world?")
 
-# The largest recorded model. A run of the user's own stands in only if it replaced that one.
-on_world = [run for run in list_runs("coordinates") if run.cities == "world" and run.status == "done"]
-run = min(on_world, key=lambda run: run.origin != "recorded")
-table = load_run(run.id).scores.table.head(CITIES_SHOWN)
+result = showcase()
+run, table = result.run, result.scores.table.head(CITIES_SHOWN)
 st.markdown(
     f"We asked **{literal(run.model_name)}** where the world's {len(table):,} largest cities are. "
     "Each line runs from a city to where the model put it; "

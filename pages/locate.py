@@ -13,6 +13,7 @@ from engine.paper import run_exhibits
 from engine.runs.pairing import companion, pair_measures
 from engine.runs.record import Result
 from pages.parts.city_choice import choose_nearest_city, pick_city
+from pages.parts.city_picker import SUGGESTED_LIMIT
 from pages.parts.corpus_picker import pick_corpus
 from pages.parts.exhibits import show_exhibit
 from pages.parts.experiment_page import experiment_header, figure_cards, open_tab, spread
@@ -63,7 +64,7 @@ def headline_figures(scores: LocateScores, method: Method) -> None:
 
 
 def errors_by_measure(result: Result, method: Method) -> None:
-    columns = [*result.cities.own_groupings(), "region", "country"]
+    columns = list(filter(None, [result.spec.group_by, *result.cities.own_groupings(), "region", "country"]))
     with st.container(horizontal=True, vertical_alignment="center"):
         groups = {column: f"Also within each {column}" for column in columns}
         group_by = url_choice("Groups", "by", groups, columns[0], width=260)
@@ -75,12 +76,12 @@ def errors_by_measure(result: Result, method: Method) -> None:
     source = (
         f"The counts are from {nearfar.run.label}."
         if nearfar
-        else "For the rows on counts, run Near and far with the same model and list."
+        else f"For the rows on counts, run Near and far with this model on “{result.run.cities}”."
     )
     st.caption(literal(source))
 
 
-result = experiment_header(Locate(), limit=30)
+result = experiment_header(Locate(), limit=SUGGESTED_LIMIT)
 if not result.answers:
     st.stop()
 cities = result.cities.table

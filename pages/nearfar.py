@@ -13,6 +13,7 @@ from engine.paper.exhibit import table_html
 from engine.runs.pairing import pair_measures
 from engine.runs.record import Result
 from pages.parts.city_choice import choose_nearest_city, pick_city
+from pages.parts.city_picker import SUGGESTED_LIMIT
 from pages.parts.corpus_picker import pick_corpus
 from pages.parts.exhibits import show_exhibit
 from pages.parts.experiment_page import experiment_header, open_tab
@@ -74,7 +75,7 @@ def unresolved(result: Result) -> None:
     st.dataframe(common.set_axis(["Raw answer", "Why not placed", "Times"], axis=1), hide_index=True)
 
 
-result = experiment_header(NearFar(), limit=10)
+result = experiment_header(NearFar(), limit=SUGGESTED_LIMIT)
 with st.spinner(
     "Finding the places named. The first time ever also builds the gazetteer, in about 15 seconds."
 ):

@@ -59,9 +59,7 @@ def navigation() -> None:
     st.button(
         "Leave" if presenting else "Present",
         icon=":material/fullscreen_exit:" if presenting else ":material/fullscreen:",
-        on_click=lambda: (
-            st.query_params.pop("present") if presenting else st.query_params.update(present="1")
-        ),
+        on_click=toggle_presenting,
     )
 
 

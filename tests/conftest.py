@@ -12,7 +12,7 @@ def home(tmp_path, monkeypatch):
 
     folder = tmp_path / "home"
     monkeypatch.setenv("MENTALMAP_HOME", str(folder))
-    monkeypatch.setattr(queue, "_launched", [])
+    queue._launched.clear()
     yield folder
     if (folder / "worker.log").exists():
         end_workers(folder)

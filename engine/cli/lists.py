@@ -81,10 +81,8 @@ def cities(
 
     draft = options.draft(Path(source).expanduser())
     draft.require_columns()
-    rows = draft.rows[_PRINTED].copy()
+    rows = draft.facts(accept_guesses=options.accept_guesses)[_PRINTED]
     open_rows = rows.index.difference(draft.settled(accept_guesses=options.accept_guesses).index)
-    if len(open_rows):  # a guess must not pass for a fact
-        rows.loc[open_rows] = draft.as_written().loc[open_rows, _PRINTED]
     print_notes([*draft.notes, *map(draft.explain, open_rows[:50])])
     if len(open_rows):
         print_notes(

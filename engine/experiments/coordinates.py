@@ -14,9 +14,10 @@ from ..geo.answers import Reading, is_complete, read_answer
 from ..geo.builtin import builtin_list
 from ..geo.cities import CityList
 from ..geo.countries import countries
-from ..geo.distance import EARTH_RADIUS_KM, distance_km, to_vectors
+from ..geo.distance import EARTH_RADIUS_KM, distance_km
 from ..models.interface import Beams, Completion, StopRule
 from ..models.prompts import Prompt
+from .example_pool import Pool
 from .experiment import Answer, Experiment, Question, Spec
 from .naming import Naming, city_labels
 from .statistics import bootstrap_interval, estimate, km, percent
@@ -171,20 +172,19 @@ def _prompt(spec: CoordinatesSpec, city: str, examples: tuple[tuple[Prompt, str]
 
 def _examples_by_group(spec: CoordinatesSpec, cities: CityList) -> Iterator[tuple[tuple[Prompt, str], ...]]:
     """Random cities of the whole world: drawn from a local list, copying one would pass for knowledge."""
-    pool = builtin_list("world").table
-    labels, points = city_labels(pool, spec.naming), pool[["lat", "lon"]].to_numpy()
-    pool_vectors, vectors = (to_vectors(table["lat"], table["lon"]) for table in (pool, cities.table))
-    pool_names, names = (table["name"].str.casefold().tolist() for table in (pool, cities.table))
+    pool = Pool(builtin_list("world").table, spec.naming)
+    asked = Pool(cities.table, spec.naming)
+    labels, points, pool_names, names = pool.labels, pool.points, pool.names.tolist(), asked.names.tolist()
     quadrant = 2 * (points[:, 0] < 0) + (points[:, 1] < 0)
     generator = np.random.default_rng(spec.seed)
 
     def gives_away(row: int, group: slice) -> bool:
-        nearest = (vectors[group] @ pool_vectors[row]).max()
+        nearest = (asked.vectors[group] @ pool.vectors[row]).max()
         return pool_names[row] in names[group] or nearest > np.cos(CLOSE_KM / EARTH_RADIUS_KM)
 
     def candidates(wanted: int) -> Iterator[int]:
         for attempt in itertools.count():
-            row = int(generator.integers(len(pool)))
+            row = int(generator.integers(len(labels)))
             # The cities asked can rule out a whole quadrant, so that wish lapses in the end.
             if not spec.mixed_signs or quadrant[row] == wanted or attempt > 1000:
                 yield row

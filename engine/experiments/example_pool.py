@@ -9,9 +9,10 @@ import pandas as pd
 
 from ..geo.builtin import builtin_list
 from ..geo.cities import CityList
-from ..geo.distance import Floats, to_vectors
+from ..geo.distance import EARTH_RADIUS_KM, Floats, to_vectors
 from .naming import Naming, city_labels
 
+_SAME_CITY_KM = 25
 _FEWEST = 22  # enough for ten examples of two cities each
 
 
@@ -47,8 +48,17 @@ class ExamplePools:
 
     def without(self, asked: Collection[int]) -> tuple[Pool, np.ndarray]:
         """A pool and its usable rows: none is named as any of the list's rows `asked`."""
-        names = set(self._pools[0].names.iloc[list(asked)])
-        for pool in self._pools:
-            if len(rows := np.flatnonzero(~pool.names.isin(names))) >= _FEWEST:
+        own, *borrowed = self._pools
+        names = set(own.names.iloc[list(asked)])
+        rows = np.flatnonzero(~own.names.isin(names))
+        if len(rows) >= _FEWEST:
+            return own, rows
+        for pool in borrowed:
+            # Another list may call the same city otherwise: New York City for New York.
+            nearest = (pool.vectors @ own.vectors[list(asked)].T).max(axis=1)
+            rows = np.flatnonzero(
+                ~pool.names.isin(names) & (nearest < np.cos(_SAME_CITY_KM / EARTH_RADIUS_KM))
+            )
+            if len(rows) >= _FEWEST:
                 break
         return pool, rows

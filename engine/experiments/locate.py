@@ -20,10 +20,12 @@ from .naming import city_labels
 
 class LocateSpec(Spec):
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "paper": {"beams": 5, "both_ways": True, "group_size": 1, "stop_early": False}
+        "paper": {"shots": 3, "beams": 5, "both_ways": True, "group_size": 1, "stop_early": False}
     }
 
-    shots: int = Field(3, ge=0, le=10, title="Examples", description="Solved examples before the question.")
+    shots: int = Field(
+        0, ge=0, le=10, title="Examples", description="Solved examples; a small model copies their numbers."
+    )
     partners: int = Field(
         92,
         ge=4,

@@ -89,7 +89,7 @@ def is_locatable(cities: CityList) -> bool:
 def require_locatable(cities: CityList) -> None:
     if not is_locatable(cities):
         raise UserError(
-            f"Locating takes {FEWEST_CITIES} to {MOST_CITIES:,} cities, and this list has {len(cities):,}. "
+            f"Work on pairs takes {FEWEST_CITIES} to {MOST_CITIES:,} cities; this list has {len(cities):,}. "
             "Choose another list or set a limit."
         )
 

@@ -13,7 +13,7 @@ from ..models.prompts import Prompt
 from .example_pool import ExamplePools, Pool
 from .experiment import About, Answer, Experiment, Question, Spec
 from .naming import Naming, city_labels
-from .nearfar_scores import NearFarScores, read_samples
+from .nearfar_scores import NearFarScores, count_drawn, read_samples
 
 PHRASES = {"near": "is near", "close to": "is close to", "far from": "is far from", "and": "and"}
 """The paper's phrases, as they are called and as they stand in a sentence."""
@@ -29,7 +29,7 @@ class NearFarSpec(Spec):
         min_length=1,
         max_length=12,
         title="Phrases",
-        description="What follows the city. Your own, such as 'is a short drive from', get no examples.",
+        description="What follows the city. Add your own, such as 'is a short drive from'.",
     )
     region: Literal["both", "with", "without"] = Field(
         "both", title="Region", description="Write 'Albany, New York', plain 'Albany', or ask both."
@@ -69,7 +69,7 @@ class NearFar(Experiment[NearFarSpec, NearFarScores]):
     default_cities = "us"
 
     def questions(self, spec: NearFarSpec, cities: CityList) -> list[Question]:
-        can_add_region = (cities.table[["region", "country"]] != "").any(axis=None)
+        can_add_region = (cities.table[["region", "country", "country_code"]] != "").any(axis=None)
         wanted = {"both": [True, False], "with": [True], "without": [False]}[spec.region]
         conditions = wanted if can_add_region else [False]
         questions = [question for region in conditions for question in _questions(spec, cities, region)]
@@ -85,8 +85,9 @@ class NearFar(Experiment[NearFarSpec, NearFarScores]):
 
     def score(self, spec: NearFarSpec, cities: CityList, answers: Sequence[Answer]) -> NearFarScores:
         wordings = {phrase: PHRASES.get(phrase, phrase) for phrase in spec.phrases}
-        asked = {p: {int(a.about["city"]) for a in answers if a.about["phrase"] == p} for p in spec.phrases}
-        return NearFarScores(read_samples(cities, answers, wordings), spec.phrases, len(cities), asked)
+        return NearFarScores(
+            read_samples(cities, answers, wordings), spec.phrases, len(cities), count_drawn(answers)
+        )
 
 
 def _questions(spec: NearFarSpec, cities: CityList, with_region: bool) -> Iterator[Question]:
@@ -106,7 +107,6 @@ def _questions(spec: NearFarSpec, cities: CityList, with_region: bool) -> Iterat
                         f" {pool.labels[_partner(pool, usable, row, other, phrase)]}.",
                     )
                     for row, other in pairs
-                    if phrase in PHRASES
                 )
                 for city in group:
                     about: About = {"city": city, "phrase": phrase, "with_region": with_region}
@@ -114,7 +114,7 @@ def _questions(spec: NearFarSpec, cities: CityList, with_region: bool) -> Iterat
 
 
 def _partner(pool: Pool, usable: np.ndarray, row: int, random: int, phrase: str) -> int:
-    if phrase == "and":
+    if phrase not in ("near", "close to", "far from"):  # a phrase of the user's gets the control's examples
         return random
     others = usable[usable != row]
     closeness = pool.vectors[others] @ pool.vectors[row]

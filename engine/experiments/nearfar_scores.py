@@ -1,5 +1,6 @@
 """From near-and-far samples to places, distances and effects."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,13 +28,17 @@ class NearFarScores:
     """A row for each sample. `lat` and `lon` are those of the place named, `listed` its row in the list."""
     phrases: tuple[str, ...]
     city_count: int
-    asked: dict[str, set[int]]
-    """By phrase, the cities asked so far."""
+    drawn: Counter[tuple[int, str, bool]]
+    """Samples by city, phrase and `with_region`. Of a published run the table can hold fewer."""
+
+    @cached_property
+    def has_region(self) -> bool:
+        return any(with_region for _, _, with_region in self.drawn)
 
     @cached_property
     def main(self) -> pd.DataFrame:
         """The samples with the region, as in the paper, if there are any: a bare name may mean a namesake."""
-        return self.table[self.table["with_region"] == self.table["with_region"].any()]
+        return self.table[self.table["with_region"] == self.has_region]
 
     @cached_property
     def by_phrase(self) -> pd.DataFrame:
@@ -48,7 +53,9 @@ class NearFarScores:
                     {
                         "phrase": phrase,
                         "with_region": with_region,
-                        "samples": len(distances),
+                        "samples": sum(
+                            n for key, n in self.drawn.items() if key[1:] == (phrase, with_region)
+                        ),
                         "placed": int(distances.count()),
                         "median_km": estimate(np.median, distances.dropna()),
                         "effect": estimate(np.mean, deltas),
@@ -63,8 +70,10 @@ class NearFarScores:
         distances = self.main.groupby("phrase")["distance_km"].median().dropna()
         return {
             "n": int(self.table["city"].nunique()),
-            "samples": len(self.table),
-            "answer_rate": estimate(np.mean, self.table["unresolved"] == ""),
+            "samples": self.drawn.total(),
+            "answer_rate": int(self.table["distance_km"].count()) / self.drawn.total()
+            if self.drawn
+            else None,
             "median_km": {p: float(distances[p]) if p in distances else None for p in self.phrases},
             "by_phrase": self.by_phrase.to_dict("records"),
         }
@@ -83,11 +92,20 @@ class NearFarScores:
         """How often [prompt city, named city] came up."""
         asked = self.main[self.main["phrase"] == phrase]
         counts = np.full((self.city_count, self.city_count), np.nan)
-        counts[sorted(self.asked[phrase])] = 0
+        counts[[city for city, *condition in self.drawn if condition == [phrase, self.has_region]]] = 0
         named = asked[(asked["listed"] >= 0) & (asked["unresolved"] == "")]
         np.add.at(counts, (named["city"], named["listed"]), 1)
         np.fill_diagonal(counts, np.nan)
         return counts
+
+
+def count_drawn(answers: Sequence[Answer]) -> Counter[tuple[int, str, bool]]:
+    drawn: Counter[tuple[int, str, bool]] = Counter()
+    for answer in answers:
+        about = answer.about
+        condition = int(about["city"]), str(about["phrase"]), bool(about["with_region"])
+        drawn[condition] += int(about.get("drawn", len(answer.completions)))
+    return drawn
 
 
 def read_samples(cities: CityList, answers: Sequence[Answer], wordings: Mapping[str, str]) -> pd.DataFrame:
@@ -118,7 +136,7 @@ def read_samples(cities: CityList, answers: Sequence[Answer], wordings: Mapping[
     folded_names = np.array([fold(name) for name in names], dtype=object)
     # Saying the city again is no knowledge of what is near it.
     itself = (table["listed"] == table["city"]) | (table.pop("bare_name") == folded_names[table["city"]])
-    table.insert(1, "name", origin["name"])
+    table.insert(1, "prompt_city", origin["name"])
     table["distance_km"] = np.where(itself, np.nan, distance)
     table["unresolved"] = table.pop("unresolved").mask(itself, ITSELF)
     return table

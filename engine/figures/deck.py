@@ -7,7 +7,7 @@ import numpy as np
 import pydeck
 from pydeck.bindings.json_tools import serialize
 
-from .extent import WORLD, Extent
+from .extent import Extent
 from .palette import BORDER, LAND, SEA, rgb
 
 HEIGHT = 540
@@ -77,7 +77,7 @@ def _outlines(extent: Extent, globe: bool) -> list[pydeck.Layer]:
             "GeoJsonLayer", f"{_STATIC_URL}/world.json", id="land", get_fill_color=rgb(LAND), **border
         ),
     ]
-    if extent != WORLD:
+    if not extent.is_worldwide:
         layers.append(
             pydeck.Layer("GeoJsonLayer", f"{_STATIC_URL}/us-states.json", id="states", filled=False, **border)
         )
@@ -91,7 +91,7 @@ def _view_state(extent: Extent, globe: bool, height: int) -> pydeck.ViewState:
     scale = min(
         size / 512 / max(share, 1e-3) for size, share in zip((_ASSUMED_WIDTH, height), shares, strict=True)
     )
-    zoom = min(float(np.log2(scale)) - (0 if extent == WORLD else 0.3), 5.5)
+    zoom = min(float(np.log2(scale)) - (0 if extent.is_worldwide else 0.3), 5.5)
     return pydeck.ViewState(
         latitude=float(np.degrees(np.arctan(np.sinh((north + south) / 2)))),
         longitude=((extent.west + extent.east) / 2 + 180) % 360 - 180,

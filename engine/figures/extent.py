@@ -22,13 +22,18 @@ class Extent(NamedTuple):
         # Leave out the widest stretch of longitude that holds no point.
         gaps = np.diff(lons, prepend=lons[-1] - 360)
         if gaps.max() < 150:
-            return WORLD
+            south, north = min(WORLD.south, float(lats.min())), max(WORLD.north, float(lats.max()))
+            return cls(south, min(WORLD.west, float(lons[0])), north, max(WORLD.east, float(lons[-1])))
         west = float(lons[gaps.argmax()])
         return cls(float(lats.min()), west, float(lats.max()), west + 360 - float(gaps.max()))
 
     @property
     def span(self) -> float:
         return max(self.north - self.south, self.east - self.west)
+
+    @property
+    def is_worldwide(self) -> bool:
+        return self.span >= WORLD.span
 
 
 WORLD = Extent(-48, -135, 66, 170)

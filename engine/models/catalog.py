@@ -30,6 +30,7 @@ SUGGESTED = {
 }
 
 _HUB_TIMEOUT_SECONDS = 15
+_DEFINING_FILES = ("config.json", "generation_config", "tokenizer", "vocab", "merges", "chat_template")
 _WORKING_BYTES = 10**9  # the libraries, and a cache for a small batch
 
 
@@ -73,41 +74,58 @@ def machine() -> Machine:
     return Machine(**json.loads(subprocess.run(probe, capture_output=True, check=True).stdout))
 
 
-def find_checkpoint(name: str) -> Checkpoint:
+def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     """Look in a folder, then among the downloaded models, and only then ask the Hub."""
-    from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils import validate_repo_id
 
     name = name.strip()
     if name and (folder := Path(name).expanduser()).is_dir():
-        if not (folder / "config.json").is_file() or not (weights := _weight_files(folder)):
+        if not (weights := _weight_files(folder)):
             raise UserError(f"{name} holds no Hugging Face model: it needs config.json and all its weights.")
-        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir()]
-        revision = hashlib.sha256(repr(sorted(stamps)).encode()).hexdigest()[:40]
-        return Checkpoint(str(folder.resolve()), revision, _count_parameters(weights), 0)
+        parts = [
+            file for file in folder.iterdir() if file in weights or file.name.startswith(_DEFINING_FILES)
+        ]
+        stamps = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in parts)
+        fingerprint = hashlib.sha256(repr(stamps).encode()).hexdigest()[:40]
+        return Checkpoint(str(folder.resolve()), fingerprint, _count_parameters(weights), 0)
     try:
-        config = try_to_load_from_cache(name, "config.json")
-        if isinstance(config, str) and (weights := _weight_files(snapshot := Path(config).parent)):
-            return Checkpoint(name, snapshot.name, _count_parameters(weights), 0)
-        return _ask_hub(name)
+        validate_repo_id(name)
+        return _downloaded(name, revision) or _ask_hub(name, revision)
     except HFValidationError:
         raise UserError(
             f"'{name}' is neither a folder nor a Hugging Face model name such as {CPU_DEFAULT}."
         ) from None
 
 
-def _ask_hub(name: str) -> Checkpoint:
+def _downloaded(name: str, revision: str | None) -> Checkpoint | None:
+    """The newest whole snapshot, not that of `main`: a download by revision records no branch."""
+    from huggingface_hub import constants
+
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots").glob("*")
+    for snapshot in sorted(snapshots, key=lambda folder: folder.stat().st_mtime, reverse=True):
+        if revision in (None, snapshot.name) and (weights := _weight_files(snapshot)):
+            return Checkpoint(name, snapshot.name, _count_parameters(weights), 0)
+    return None
+
+
+def _ask_hub(name: str, revision: str | None) -> Checkpoint:
     import httpx2
-    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
 
     try:
-        info = HfApi().model_info(name, files_metadata=True, timeout=_HUB_TIMEOUT_SECONDS)
+        info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=_HUB_TIMEOUT_SECONDS)
         sizes = {file.rfilename: file.size for file in info.siblings or []}
         if not (weights := _weights_among(list(sizes))) or "config.json" not in sizes:
             raise UserError(f"{name} holds no transformers checkpoint. GGUF and adapter files are not read.")
         # Anyone may list a gated model's files; only asking for one tells whether it is open to this user.
         first = get_hf_file_metadata(hf_hub_url(name, weights[0]), timeout=_HUB_TIMEOUT_SECONDS)
+        download = sum(sizes[file] or first.size or 0 for file in weights)
+        if info.safetensors:
+            return Checkpoint(name, info.sha or "", info.safetensors.total, download)
+        config = Path(hf_hub_download(name, "config.json", revision=info.sha))
+        return Checkpoint(name, info.sha or "", download // _bytes_per_weight(config), download)
     except GatedRepoError:
         raise UserError(
             f"{name} is gated. Accept its terms at https://huggingface.co/{name}, then sign in with "
@@ -125,10 +143,6 @@ def _ask_hub(name: str) -> Checkpoint:
             f"{name} is not on this machine and Hugging Face cannot be reached. Connect to the internet, "
             "or give the folder of a model."
         ) from None
-    download = sum(sizes[file] or first.size or 0 for file in weights)
-    return Checkpoint(
-        name, info.sha or "", info.safetensors.total if info.safetensors else download // 2, download
-    )
 
 
 def _weights_among(files: list[str]) -> list[str]:
@@ -141,9 +155,15 @@ def _weights_among(files: list[str]) -> list[str]:
 
 def _weight_files(folder: Path) -> list[Path]:
     """The weights in a folder, or none if a shard ("model-00001-of-00003") is missing."""
+    if not (folder / "config.json").is_file():
+        return []
     names = _weights_among([file.name for file in folder.iterdir() if file.is_file()])
     shards = Path(names[0]).stem.partition("-of-")[2] if names else ""
     return [] if shards.isdigit() and int(shards) > len(names) else [folder / name for name in names]
+
+
+def _bytes_per_weight(config: Path) -> int:
+    return 4 if b'dtype": "float32"' in config.read_bytes() else 2
 
 
 def _count_parameters(weights: list[Path]) -> int:
@@ -151,8 +171,8 @@ def _count_parameters(weights: list[Path]) -> int:
 
     total = 0
     for file in weights:
-        if file.suffix == ".bin":  # only unpickling tells; most are in half precision
-            total += file.stat().st_size // 2
+        if file.suffix == ".bin":  # only unpickling would tell exactly
+            total += file.stat().st_size // _bytes_per_weight(file.with_name("config.json"))
             continue
         try:
             with safe_open(file, "numpy") as tensors:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from transformers import PreTrainedModel
@@ -27,6 +28,7 @@ class Decoder:
         self._network = network
         self._config = network.config.get_text_config()
         self._most_prompts: dict[int, int] = {}  # by width, learnt from running out of memory
+        network.register_forward_hook(_refuse_overflow)
         self.shares_cache = _matches_stock_attention(network)
 
     def batch_size(self, decoding: Decoding, prompt_length: int = 32) -> int:
@@ -89,6 +91,12 @@ def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
         words in str(error) for words in ("can't allocate memory", "not enough memory", "out of memory")
     )
+
+
+def _refuse_overflow(network: torch.nn.Module, _: object, output: Any) -> None:
+    """Some models outgrow float16, and their answers would be noise that looks like a result."""
+    if output.logits.dtype == torch.float16 and output.logits.isnan().any():
+        raise UserError("This model overflows in float16. Set the precision to bfloat16 or float32.")
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from ..errors import UserError
 from .catalog import Checkpoint, Precision
@@ -54,7 +55,13 @@ class LocalModel:
         except (OSError, ValueError, RuntimeError, ImportError, MemoryError) as error:
             raise UserError(f"{checkpoint.name} could not be loaded: {_load_problem(error)}") from error
         network, report = loaded
-        if report["missing_keys"] or not network.can_generate() or not getattr(config, "is_decoder", True):
+        # BERT and its kin load as causal models too, but read in both directions.
+        is_encoder = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(
+            config, "is_decoder", False
+        )
+        if not tokenizer.encode("a", add_special_tokens=False):
+            raise UserError(f"{checkpoint.name} has no tokenizer. Save its tokenizer beside its weights.")
+        if report["missing_keys"] or is_encoder:
             raise UserError(f"{checkpoint.name} is not a causal language model, so it cannot continue text.")
         pack_linear_layers(network)
         return cls(network, tokenizer)

@@ -22,7 +22,8 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 _TABLE_STYLE = """
 .figures { border-collapse: collapse; width: 100%; font-size: 0.93rem; font-variant-numeric: tabular-nums }
 .figures :is(th, td) { border-bottom: 1px solid #8884; padding: 0.25em 0.6em; white-space: pre-wrap }
-.figures .left { text-align: left } .figures .right { text-align: right } .figures th { vertical-align: bottom }
+.figures .left { text-align: left } .figures .right { text-align: right }
+.figures th { vertical-align: bottom }
 """
 
 

@@ -13,7 +13,7 @@ from .. import paths
 from ..experiments.locate_scores import is_locatable
 from ..figures.leaflet import OUTLINES, assets
 from ..figures.palette import legend_html
-from ..runs.corpora import corpora_for
+from ..runs.corpora import default_corpus
 from ..runs.pairing import companion, pair_measures
 from ..runs.record import Result
 from . import reported, run_exhibits
@@ -95,14 +95,15 @@ def _run_figures(result: Result) -> list[Exhibit]:
     if result.run.experiment == "coordinates":
         return run_exhibits.coordinate_errors(result)
     shown = range(min(_CITIES_SHOWN, len(result.cities)))
-    corpus = next(iter(corpora_for(result.cities).values()), None)
+    _, corpus = default_corpus(result.cities)
     if result.run.experiment == "locate":
         measures = pair_measures(result.cities, companion(result, "nearfar"), result, corpus)
-        by_measure = run_exhibits.errors_by_measure(measures, list(run_exhibits.METHODS), None)
+        by_measure = run_exhibits.errors_by_measure(
+            measures, list(run_exhibits.METHODS), result.spec.group_by or None
+        )
         return [run_exhibits.placements(result, shown, "sphere"), run_exhibits.whole_map(result), by_measure]
-    with_region = bool(result.scores.table["with_region"].any())
     exhibits = [
-        run_exhibits.phrase_heatmaps(result, shown, with_region),
+        run_exhibits.phrase_heatmaps(result, shown, result.scores.has_region),
         run_exhibits.distances_by_phrase(result),
     ]
     if is_locatable(result.cities):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from ..errors import UserError
@@ -13,6 +14,7 @@ from ..experiments.statistics import km
 from ..figures import coordinate_charts, locate_figures, nearfar_figures
 from ..figures.coordinate_file_map import portable_map
 from ..figures.palette import ERROR_CLASSES, HEAT_LEGEND, PLACEMENTS
+from ..geo.distance import Floats
 from ..geo.locating import Method, Placement, layout, locate
 from ..runs.record import Result
 from .exhibit import Exhibit, Panel
@@ -96,9 +98,9 @@ def placements(result: Result, cities: Sequence[int], method: Method) -> Exhibit
     ]
     how = "The city is taken off the map and put back from its distances to the others alone."
     how += " The red area holds it with 90% probability." * (method == "sphere")
-    return Exhibit(
-        "Locating a city", how, panels, min(len(panels), 2), 460 if len(panels) == 1 else 320, PLACEMENTS
-    )
+    notes = gap_notes(result.scores.distances) if method == "paper" else []
+    height = 460 if len(panels) == 1 else 320
+    return Exhibit("Locating a city", how, panels, min(len(panels), 2), height, PLACEMENTS, notes)
 
 
 def whole_map(result: Result) -> Exhibit:
@@ -142,7 +144,20 @@ def errors_by_measure(measures: PairMeasures, methods: Sequence[Method], group_b
             columns[f"{METHODS[method]}, {scope} (km)"] = errors["mean_km"].round()
             columns[f"Cities placed, {scope}" + f" ({method})" * (len(methods) > 1)] = errors["placed"]
     how = "The mean error of a city placed from one measure alone. Well below random, it holds a map."
-    return Exhibit("Error by measure", how, [Panel("", pd.DataFrame(columns).reset_index(names="Measure"))])
+    notes = gap_notes(measures.predicted_km) if "paper" in methods else []
+    return Exhibit(
+        "Error by measure", how, [Panel("", pd.DataFrame(columns).reset_index(names="Measure"))], notes=notes
+    )
+
+
+def gap_notes(distances: Floats | None) -> list[str]:
+    """What must be said wherever the paper's method is shown on distances with gaps."""
+    if distances is None:
+        return []
+    gaps = np.isnan(np.fmin(distances, distances.T))[np.triu_indices(len(distances), 1)].mean()
+    note = f"{gaps:.0%} of pairs have no answer. The paper's MDS needs all, so "
+    note += "among the known cities true distances stand in."
+    return [note] if gaps else []
 
 
 def _heatmaps(result: Result, conditions: list[tuple[int, str, bool]], clickable: bool) -> list[Panel]:
@@ -152,10 +167,10 @@ def _heatmaps(result: Result, conditions: list[tuple[int, str, bool]], clickable
     labels = {True: city_labels(cities, "auto"), False: city_labels(cities, "name")}
     panels = []
     for (city, phrase, with_region), samples in zip(conditions, parts, strict=True):
-        distances = samples["distance_km"].dropna()
-        caption = f"{len(distances):,} of {len(samples):,} placed"
+        distances, drawn = samples["distance_km"].dropna(), result.scores.drawn[city, phrase, with_region]
+        caption = f"{len(distances):,} of {drawn:,} placed"
         caption += f" · median {km(distances.median())}" if len(distances) else ""
         title = f"{labels[with_region][city]} {PHRASES.get(phrase, phrase)} …"
         heatmap = nearfar_figures.heatmap(samples, cities, city, extent, others=clickable)
-        panels.append(Panel(title, heatmap, caption if len(samples) else "No samples"))
+        panels.append(Panel(title, heatmap, caption if drawn else "No samples"))
     return panels

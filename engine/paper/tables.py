@@ -66,7 +66,8 @@ def table_3(measures: PairMeasures | None, *, ours: bool = True) -> pd.DataFrame
                 part["ours"] = measures.mean_errors("sphere", group_by)["mean_km"]
         parts.append(part)
     table = pd.concat(parts).reset_index(names="row")
-    return table.assign(note=table["row"].map(_TABLE_3_REASONS).fillna(_COUNTS_REASON))
+    reasons = table["row"].map(_TABLE_3_REASONS).fillna(_COUNTS_REASON)
+    return table.assign(note=reasons.where(table["recomputed"].notna(), ""))
 
 
 @remembered

@@ -8,7 +8,7 @@ import pandas as pd
 from ..experiments.nearfar import PHRASES
 from ..geo.locating import Method
 from ..runs import library
-from ..runs.corpora import corpora_for
+from ..runs.corpora import default_corpus
 from ..runs.pairing import companion, pair_measures
 from ..runs.record import Result, Run
 from . import reported, run_exhibits, tables
@@ -55,9 +55,9 @@ class Step:
         drawn, run = self.draw(choice), choice.result.run
         notes = list(drawn.notes)
         if self.experiment != "coordinates":
-            source = f"Drawn from the {run.origin} run of {run.model_name} on {run.cities}"
+            source = f"Drawn from {run.label}"
             notes += [
-                f"{source}." if choice.is_papers else f"{source}, in place of the paper's LLaMA-13B.",
+                f"{source}." if choice.is_papers else f"{source}, in place of the run that the paper shows.",
                 run.note,
             ]
         return replace(drawn, title=f"{self.name}. {drawn.title}", notes=list(filter(None, notes)))
@@ -106,13 +106,13 @@ def _figure_2(choice: Choice) -> Exhibit:
 
 
 def _figure_4(choice: Choice) -> Exhibit:
-    with_region = bool(choice.result.scores.table["with_region"].any())
+    with_region = choice.result.scores.has_region
     return replace(run_exhibits.phrase_heatmaps(choice.result, choice.cities, with_region), map_height=170)
 
 
 def _table_2(choice: Choice) -> Exhibit:
     cities = choice.result.cities
-    corpus_title, corpus = next(iter(corpora_for(cities).items()), (None, None))
+    corpus_title, corpus = default_corpus(cities)
     measures = pair_measures(cities, choice.result, corpus=corpus)
     long = tables.table_2(measures).round(2).set_index(["phrase", "row"])
     second = "recomputed" if choice.is_papers else "this run"
@@ -133,8 +133,8 @@ def _table_2(choice: Choice) -> Exhibit:
 
 def _table_3(choice: Choice) -> Exhibit:
     result = choice.result
-    corpus = next(iter(corpora_for(result.cities).values()), None)
-    long = tables.table_3(pair_measures(result.cities, companion(result, "nearfar"), result, corpus))
+    (_, corpus), nearfar = default_corpus(result.cities), companion(result, "nearfar")
+    long = tables.table_3(pair_measures(result.cities, nearfar, result, corpus))
     second = "Recomputed (km)" if choice.is_papers else "This run, authors' method (km)"
     third = "Ours (km)" if choice.is_papers else "This run, ours (km)"
     headers = {
@@ -148,18 +148,22 @@ def _table_3(choice: Choice) -> Exhibit:
         Panel(title, long.loc[long["scope"] == scope, list(headers)].round().rename(columns=headers))
         for scope, title in (("whole list", "Among all cities"), ("divisions", "Within census divisions"))
     ]
+    notes = [f"{len(result.cities):,} cities.", *run_exhibits.gap_notes(result.scores.distances)]
+    notes.append(
+        f"Counts from {nearfar.run.label}." if nearfar else "The rows on counts need a near-and-far run."
+    )
+    if tables.GROUP_COLUMN not in result.cities.table:
+        notes.append("This list has no divisions.")
     how = (
         "The mean error of a city placed from one measure alone: by the authors' flat MDS, and by our "
         "fit on the globe. The further below the random row, the more of a map the measure holds."
     )
-    return Exhibit(
-        "Locating cities from each measure", how, panels, notes=[f"{len(result.cities):,} cities."]
-    )
+    return Exhibit("Locating cities from each measure", how, panels, notes=notes)
 
 
 def _figure_5(choice: Choice) -> Exhibit:
     exhibit = run_exhibits.placements(choice.result, choice.cities, choice.method)
-    return replace(exhibit, notes=[f"Method: {run_exhibits.METHODS[choice.method]}."])
+    return replace(exhibit, notes=[f"Method: {run_exhibits.METHODS[choice.method]}.", *exhibit.notes])
 
 
 STEPS = [

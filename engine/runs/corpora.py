@@ -77,3 +77,7 @@ def corpora_for(cities: CityList) -> dict[str, Mentions]:
         if mentions := corpus.for_cities(cities):
             found[corpus.title] = mentions
     return found
+
+
+def default_corpus(cities: CityList) -> tuple[str, Mentions | None]:
+    return next(iter(corpora_for(cities).items()), ("", None))

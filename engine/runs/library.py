@@ -55,6 +55,14 @@ def _load(run_id: str, record: str, home: Path) -> Result:
     return replace(archive.read(file), run=run)
 
 
+def showcase() -> Result:
+    """The largest recorded model's coordinates of the world, whatever the user has run since."""
+    on_world = [
+        entry for entry in _archives(paths.RECORDED, "recorded").values() if entry[0].cities == "world"
+    ]
+    return _read_archive(max(on_world, key=lambda entry: entry[0].parameters or 0)[1])
+
+
 def delete_run(run_id: str) -> None:
     if _is_shipped(run_id):
         raise UserError(f"Run {run_id} is recorded or published, and cannot be deleted.")
@@ -79,6 +87,9 @@ def _is_shipped(run_id: str) -> bool:
 def _shipped() -> dict[str, tuple[Run, Path]]:
     downloaded = _archives(paths.published(), "published") if paths.published().exists() else {}
     return _archives(paths.RECORDED, "recorded") | downloaded
+
+
+_read_archive = functools.cache(archive.read)
 
 
 @functools.cache

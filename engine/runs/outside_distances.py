@@ -1,5 +1,7 @@
 """Distances that a model gave elsewhere, as a run."""
 
+import re
+
 import pandas as pd
 
 from ..errors import UserError
@@ -23,7 +25,7 @@ def distances_as_run(cells: pd.DataFrame, cities: CityList, model: str) -> Resul
         cells = cells.iloc[1:]  # over a column of words, "a,b,value" is not taken for a header
     first, second, values = (cells[column] for column in _columns(cells))
     if first.name == "name" and {"region", "country"} <= set(cells.columns):  # as `prompts locate` writes it
-        first = pd.Series(city_labels(cells, "full"))
+        first = pd.Series(city_labels(cells.assign(country_code=""), "full"))
     rows = _rows_by_label(cities)
     pairs = zip(_find(first, rows), _find(second, rows), _as_answers(values), strict=True)
     answers = [Answer({"city": a, "other": b}, "", (Completion(text),)) for a, b, text in pairs if a != b]
@@ -73,7 +75,8 @@ def _as_answers(values: pd.Series) -> list[str]:
         is_number = text.str.fullmatch(r"(\d+|\d{1,3}(\.\d{3})+)(,\d+)?")
         text = text.mask(is_number, text.str.replace(".", "").str.replace(",", "."))
     numbers = pd.to_numeric(text, errors="coerce")
+    unit = "miles" if re.search(r"(?<![a-z])mi(les?)?(?![a-z])", str(values.name), re.I) else "km"
     return [
-        raw if pd.isna(km) else f"{km:.4f} km"
-        for raw, km in zip(values.tolist(), numbers.tolist(), strict=True)
+        raw if pd.isna(number) else f"{number:.4f} {unit}"
+        for raw, number in zip(values.tolist(), numbers.tolist(), strict=True)
     ]

@@ -22,12 +22,15 @@ def pair_measures(
 
 
 def companion(result: Result, experiment: str) -> Result | None:
-    """The fullest run of another experiment by the same model on the same cities."""
+    """The fullest run of another experiment by the same model on the same cities; zero-shot last."""
 
     def could_be(run: Run) -> bool:
         return (run.model, run.cities) == (result.run.model, result.run.cities) and run.done > 0
 
-    for run in sorted(filter(could_be, library.list_runs(experiment)), key=lambda run: -run.done):
+    for run in sorted(
+        filter(could_be, library.list_runs(experiment)),
+        key=lambda run: (run.spec.get("shots") == 0, -run.done),
+    ):
         other = library.load_run(run.id)
         if other.cities.table[["lat", "lon"]].equals(result.cities.table[["lat", "lon"]]):
             return other

@@ -1,5 +1,6 @@
 """The answers that the first paper's authors published, turned into ordinary runs."""
 
+import functools
 import json
 import shutil
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from ..geo.builtin import builtin_list
 from ..geo.cities import CityList
 from ..geo.corpus import Mentions
 from ..geo.countries import countries
+from ..geo.distance import distance_km
 from ..models.interface import Completion
 from ..sources import SPATIAL_LLM, Progress
 from . import archive
@@ -28,13 +30,16 @@ from .record import Result, Run, run_id
 CC100 = "CC100, as counted by the authors"
 MODELS = {"OPT-6.7B": 6.7e9, "OPT-13B": 13e9, "LLaMA-7B": 6.7e9, "LLaMA-13B": 13e9, "Alpaca-7B": 6.7e9}
 
+_DRAWN = 500  # for each city and phrase: ten prompts of fifty samples
 _PAIR_FILES = {"LLaMA-13B": "cities.pkl", "OPT-13B": "cities_opt.pkl"}
 _FILE_PHRASES = {"near": "near", "close to": "close", "far from": "far", "and": "and"}
 _FROM_COUNTS = (
-    "With the state, the authors published only how often each of their 93 cities was named, so those "
-    "samples are rebuilt from the counts and hold no other places."
+    "With the state, the samples are rebuilt from the authors' counts of how often each of their 93 cities "
+    "was named. Any other place among the 500 samples is unknown, so these distances run high for “near”."
 )
-_FROM_SAMPLES = "the authors published only the samples that they could resolve"
+_FROM_SAMPLES = (
+    "the authors published only the samples that they resolved (names that they cut short are mended)"
+)
 
 
 class CoordinateRow(NamedTuple):
@@ -164,7 +169,7 @@ def _near_far(cities: CityList) -> Iterator[Result]:
     labels = _labels(cities)
 
     def answer(city: int, phrase: str, with_region: bool, texts: list[str], prompt: str = "") -> Answer:
-        about: About = {"city": city, "phrase": phrase, "with_region": with_region}
+        about: About = {"city": city, "phrase": phrase, "with_region": with_region, "drawn": _DRAWN}
         return Answer(about, prompt, tuple(Completion(text, "length" if prompt else "end") for text in texts))
 
     def from_counts(model: str) -> Iterator[Answer]:
@@ -178,7 +183,7 @@ def _near_far(cities: CityList) -> Iterator[Result]:
         raw = _read(
             f"spatial-awareness/outputs_processed/gen_sen-3-shot-{_FILE_PHRASES[phrase]}-{state}.json"
         )
-        for label, texts in raw.groupby("name")["city_b"]:
+        for label, texts in _mended(raw, cities).groupby(raw["name"]):
             yield answer(labels.index(str(label)), phrase, with_region, texts.tolist())
 
     def zero_shot() -> Iterator[Answer]:
@@ -207,13 +212,27 @@ def _near_far(cities: CityList) -> Iterator[Result]:
             "3-shot, samples of “far from”",
             {"region": "with", "phrases": ["far from"]},
             [*from_samples("far from", True)],
-            f"Of this setting {_FROM_SAMPLES}.",
+            f"Of this setting {_FROM_SAMPLES}. They name the 93 cities more often than the counts say.",
         ),
     ]
     for model, title, settings, answers, note in runs:
         yield _result(
             NearFar(), published_id(NearFar.name, model, title), model, settings, cities, answers, title, note
         )
+
+
+def _mended(samples: pd.DataFrame, cities: CityList) -> pd.Series:
+    """The authors' extraction cut letters off some names ("os Angeles."), but their point tells which."""
+    names, points = cities.table["name"].tolist(), cities.table[["lat", "lon"]].to_numpy()
+
+    @functools.cache
+    def mend(text: str, lat: str, lon: str) -> str:
+        km = distance_km(float(lat), float(lon), *points.T)
+        name, start = names[km.argmin()], text.strip().partition(",")[0].removesuffix(".")
+        whole = next((w for w in (name, f"{name} City") if start and w.endswith(start) and w != start), None)
+        return whole.removesuffix(start) + text.lstrip() if whole and km.min() < 25 else text
+
+    return pd.Series(map(mend, samples["city_b"], samples["lat_b"], samples["lng_b"]))
 
 
 def _distances(cities: CityList) -> Iterator[Result]:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 
 from filelock import FileLock, Timeout
@@ -17,8 +18,10 @@ from . import library, store
 from .record import Result, Run, cities_to_json, run_id
 
 POLL_SECONDS = 0.2
+WORKER_COMMAND = [sys.executable, "-P", "-m", "mentalmap.engine.runs.worker"]
+_MOST_ERRORS = 3
 
-_launched: list[subprocess.Popen[bytes]] = []
+_launched: deque[subprocess.Popen[bytes]] = deque(maxlen=_MOST_ERRORS)
 
 
 def submit(
@@ -92,18 +95,20 @@ def worker_lock() -> FileLock:
 
 
 def _ensure_worker() -> None:
-    _launched[:] = [process for process in _launched if process.poll() is None]
-    if _launched:
+    if _launched and _launched[-1].poll() is None:
         return
+    # A kill has a negative code, and the run counts those itself.
+    if len(_launched) >= _MOST_ERRORS and all(process.returncode > 0 for process in _launched):
+        _launched.clear()
+        raise UserError(f"The worker cannot work. Is the disk full? See {paths.home() / 'worker.log'}.")
     try:
         with worker_lock().acquire(blocking=False):
             pass
     except Timeout:
         return
     with (paths.home() / "worker.log").open("ab") as log:
-        command = [sys.executable, "-P", "-m", "mentalmap.engine.runs.worker"]
         _launched.append(
             subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                WORKER_COMMAND, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
             )
         )

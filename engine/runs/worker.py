@@ -3,8 +3,10 @@
 import gc
 import logging
 import os
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +17,7 @@ from ..errors import UserError
 from ..experiments.registry import find_experiment
 from ..models.catalog import find_checkpoint
 from . import library, store
-from .queue import POLL_SECONDS, worker_lock
+from .queue import POLL_SECONDS, WORKER_COMMAND, worker_lock
 from .record import Run
 
 if TYPE_CHECKING:
@@ -52,6 +54,11 @@ class Worker:
 
     def _attempt(self, run: Run) -> None:
         self._run = run
+        # Written first, so that a worker which dies is counted. If the store cannot be written, nothing can
+        # be done or recorded, and the error ends the worker.
+        with suppress(store.UnknownRun):
+            if not store.update(run.id, lambda now: now.active, status="loading", starts=run.starts + 1):
+                return
         try:
             self._work(run)
         except (_Interrupted, store.UnknownRun):
@@ -66,9 +73,6 @@ class Worker:
             )
 
     def _work(self, run: Run) -> None:
-        # Written at once, so that a worker which dies while it reads the run is counted too.
-        if not store.update(run.id, lambda now: now.active, status="loading", starts=run.starts + 1):
-            return
         if run.starts >= MOST_STARTS:
             raise UserError(
                 "The worker keeps being killed during this run, most likely for lack of memory. "
@@ -94,14 +98,33 @@ class Worker:
 
         wanted = (run.model, run.revision, run.precision)
         if self._model is None or wanted != self._loaded:
-            checkpoint = find_checkpoint(run.model)
+            checkpoint = find_checkpoint(run.model, run.revision)
             if checkpoint.revision != run.revision:
                 raise UserError(f"{run.model} has changed since this run began. Start a new run.")
             self._model = None
             gc.collect()
-            self._model, self._loaded = LocalModel.load(checkpoint, run.precision), wanted
+            with self._restarting_on_cancel(run):
+                self._model, self._loaded = LocalModel.load(checkpoint, run.precision), wanted
             self._model.before_each_pass(self._check)
         return self._model
+
+    @contextmanager
+    def _restarting_on_cancel(self, run: Run) -> Iterator[None]:
+        """A download has no step at which to stop, so the worker starts over instead. That frees its lock."""
+        finished = threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(1):
+                with suppress(UserError):
+                    if self._is_mine(store.read(run.id)):
+                        continue
+                os.execv(WORKER_COMMAND[0], WORKER_COMMAND)
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
 
     def _check(self) -> None:
         if time.monotonic() < self._next_check or self._run is None:

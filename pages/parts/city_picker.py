@@ -9,6 +9,8 @@ from engine.geo.library import kept_lists, open_cities
 
 from .text import literal
 
+SUGGESTED_LIMIT = 20  # the same for near-and-far and locate, whose runs combine only on the same cities
+
 
 def pick_cities(key: str, suggested: str, limit: int | None) -> CityList:
     wide, narrow = st.columns([3, 1])

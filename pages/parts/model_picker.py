@@ -36,8 +36,8 @@ def pick_model(key: str) -> tuple[str, Precision] | None:
     facts = [
         f"{SUGGESTED[name]}." if name in SUGGESTED else "",
         f"Downloads {download / 1e9:.1f} GB first." if download else "Already on this machine.",
-        f"Fits: about {checkpoint.memory_needed(dtype) / 1e9:.1f} of {hardware.memory / 1e9:.0f} GB",
-        f"on the {hardware.device.upper()}, in {dtype}.",
+        f"Fits if {checkpoint.memory_needed(dtype) / 1e9:.1f} of the {hardware.device.upper()}'s",
+        f"{hardware.memory / 1e9:.0f} GB are free ({dtype}).",
     ]
     st.caption(literal(" ".join(facts).strip()))
     return checkpoint.name, precision

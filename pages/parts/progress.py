@@ -5,6 +5,7 @@ import streamlit as st
 from engine.errors import UserError
 from engine.runs import queue
 from engine.runs.record import Run
+from engine.runs.store import UnknownRun
 
 from .text import literal
 
@@ -27,8 +28,12 @@ def run_progress(run: Run) -> None:
 def _follow(drawn: Run) -> None:
     try:
         run = queue.poll(drawn.id)
-    except UserError:  # deleted or damaged meanwhile, which the whole page will say
+    except UnknownRun:  # deleted meanwhile
         st.rerun()
+    except UserError as problem:
+        st.session_state[f"problem-{drawn.id}"], run = str(problem), drawn
+    if run.status == "queued" and (message := st.session_state.get(f"problem-{run.id}")):
+        st.error(literal(message))
     if not run.active or run.done != drawn.done:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -45,7 +45,7 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
     page.get_by_label("Only the first").fill("64")
     page.get_by_label("Only the first").press("Enter")
     expect(page.get_by_text("64 of 6,183")).to_be_visible()
-    expect(page.get_by_text("Fits: about")).to_be_visible()
+    expect(page.get_by_text("Fits if")).to_be_visible()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text(re.compile(r"a second · about .* left"))).to_be_visible(timeout=240_000)
     page.get_by_role("button", name="Cancel").click()

@@ -46,6 +46,12 @@ def test_templates(template, expected):
             ["Albany, New York, United States", "Albany, Georgia, United States", "Lyon, France"],
         ),
         ([("Nan", 18.8, 100.8)], "full", ["Nan"]),
+        ([("Valencia", 39.5, -0.4, "", "", "ES")], "auto", ["Valencia, Spain"]),
+        (
+            [("Córdoba", 37.9, -4.8, "Córdoba", "", "ES"), ("Santander", 43.5, -3.8, "39", "", "ES")],
+            "auto",
+            ["Córdoba, Spain", "Santander, Spain"],
+        ),
     ],
 )
 def test_naming(rows, naming, expected):

@@ -41,7 +41,7 @@ def test_groups_get_their_own_pairs():
 
 
 def test_examples_hold_a_distance_and_neither_city():
-    for question in Locate().questions(LocateSpec(partners=4), US):
+    for question in Locate().questions(LocateSpec(partners=4, shots=3), US):
         names = [US.table["name"][question.about[side]] + "," for side in ("city", "other")]
         for example, answer in question.prompt.examples:
             assert read_distance(answer).km > 0

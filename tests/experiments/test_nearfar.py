@@ -91,3 +91,13 @@ def test_the_effect_is_cliffs_delta_by_brute_force():
 
 def test_a_run_without_answers_has_scores():
     assert sampled(city_list(ALBANY), {}).scores.summary["samples"] == 0
+
+
+def test_an_own_phrase_differs_from_the_control_in_the_phrase_alone():
+    control, own = questions(city_list(ALBANY), phrases=["and", "lies by"], prompts=1, region="with")
+    assert base_text(own.prompt).replace(" lies by", " and") == base_text(control.prompt)
+
+
+def test_borrowed_examples_leave_out_the_city_under_another_name():
+    asked = questions(first_cities(US, 1), prompts=50, shots=10, phrases=["and"], region="without")
+    assert not any("New York City" in base_text(question.prompt) for question in asked)

@@ -77,7 +77,7 @@ def test_axes_are_checked_and_never_changed_silently(text, note):
 
 
 def test_labelled_axes_stand_when_the_names_are_unknown():
-    cities = read("name,lat,lon\nqqa,0,0\nqqb,10,20\nqqc,-60,-30").finish()
+    cities = read("name,lat,lon\nqqa,0,5\nqqb,10,20\nqqc,-60,-30").finish()
     assert cities.table["lat"].tolist() == [0, 10, -60]
 
 

@@ -116,3 +116,21 @@ def test_markup_in_names_is_kept():
     names = ["<b>x</b> {{7*7}} =1+1 *a*", "@@=x"]
     text = "".join(f"{name},1.5,2.5\n" for name in names)
     assert draft_from_text(f"name,lat,lon\n{text}").finish().table["name"].tolist() == names
+
+
+def test_zero_zero_is_no_position_and_a_row_in_another_country_is_pointed_out():
+    text = "name,country,lat,lon\nKisumu,Kenya,0,0\nOslo,Norway,35.68,139.69\nLima,Peru,-12.04,-77.03\n"
+    rows = draft_from_text(text + "Quito,Ecuador,-0.23,-78.52\nCairo,Egypt,30.06,31.25").rows
+    assert (rows["status"][0], round(rows["lon"][0])) == ("matched", 35)
+    assert rows["reason"].tolist()[1:] == ["the coordinates lie outside the country given", "", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Kota\nJaipur\nUdaipur", "'Kota' is taken for the header"),
+        ("name,x,y\nMadrid,440290,4474257\nToledo,412000,4412000", "are not degrees"),
+    ],
+)
+def test_what_is_left_unused_is_noted(text, words):
+    assert words in " ".join(draft_from_text(text).notes)

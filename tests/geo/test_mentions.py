@@ -25,10 +25,19 @@ def read(text, **options):
         (" Newcastle upon Tyne.", "Newcastle upon Tyne, England, United Kingdom"),
         (" Rio de Janeiro, Brazil.", "Rio de Janeiro, Brazil"),
         (" São Paulo is", "São Paulo, Brazil"),
-        (" The Hague.", "The Hague, South Holland, The Netherlands"),
+        (" The Hague.", "The Hague, South Holland, Netherlands"),
         (" Chicago's airport", "Chicago, Illinois, United States"),
         (" Texas.", "Texas, United States (region)"),
         (" New York.", "New York City, New York, United States"),
+        (" Augusta, Maine on the coast", "Augusta, Maine, United States"),
+        (" Montgomery.", "Montgomery, Alabama, United States"),
+        (" Oklahoma.", "Oklahoma, United States (region)"),
+        (" Montana.", "Montana, United States (region)"),
+        (" Washington.", "Washington, District of Columbia, United States"),
+        (" Brasília, Brazil.", "Brasília, Federal District, Brazil"),
+        (" Lee's Summit, Missouri.", "Lee's Summit, Missouri, United States"),
+        (" 東京", "Tokyo, Japan"),
+        (" Asia.", mentions.UNKNOWN),
         (" perfect.", mentions.NO_PLACE),
         (" 5,000 feet", mentions.NO_PLACE),
         (" Lake Qwertyuiop.", mentions.UNKNOWN),
@@ -36,9 +45,7 @@ def read(text, **options):
     ],
 )
 def test_reading_a_place(text, expected):
-    assert read(text).replace("The Netherlands", "Netherlands") == expected.replace(
-        "The Netherlands", "Netherlands"
-    )
+    assert read(text) == expected
 
 
 def test_a_name_that_the_budget_may_have_cut_is_not_guessed():

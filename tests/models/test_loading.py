@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
-from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
+from transformers import AutoTokenizer, BertConfig, BertForMaskedLM, GPTNeoXConfig, GPTNeoXForCausalLM
 
 from engine.errors import UserError
 from engine.models.catalog import Checkpoint, find_checkpoint
@@ -115,6 +115,8 @@ def test_a_folder_is_counted_and_a_change_to_it_is_a_new_revision(tiny_model, tm
     before = find_checkpoint(str(folder))
     vocabulary = json.loads((folder / "config.json").read_text())["vocab_size"]
     assert before.parameters == 2 * vocabulary * 32 + 2 * (4 * 32 * 32 + 3 * 32 * 64 + 2 * 32) + 32
+    (folder / ".DS_Store").touch()
+    assert find_checkpoint(str(folder)).revision == before.revision
     (folder / "model.safetensors").touch()
     assert find_checkpoint(str(folder)).revision != before.revision
 
@@ -143,3 +145,28 @@ def test_the_three_prompt_styles(chat_model):
         "assistant\nRome is at 41.9 and 12.5.<|im_end|>\n<|im_start|>user\nLocate it.\nOslo<|im_end|>\n"
         "<|im_start|>assistant\nOslo is at"
     )
+
+
+def test_a_model_downloaded_by_revision_is_found_offline(tiny_model, tmp_path, monkeypatch, hub):
+    shutil.copytree(tiny_model, tmp_path / "models--a--absent" / "snapshots" / ("d" * 40))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    checkpoint = find_checkpoint("a/absent")
+    assert (checkpoint.revision, checkpoint.download_bytes) == ("d" * 40, 0)
+
+
+def test_a_decoder_whose_config_does_not_say_so_is_loaded(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "pythia")
+    shape = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    GPTNeoXForCausalLM(GPTNeoXConfig(vocab_size=150, **shape)).save_pretrained(folder)
+    assert LocalModel.load(find_checkpoint(str(folder))).provenance()["decoder"] == "shared cache"
+
+
+def test_an_overflow_in_float16_stops_the_run(tiny_model):
+    model = LocalModel.load(find_checkpoint(tiny_model), "float16")
+    model.network.model.norm.weight.data.fill_(60_000)
+    with pytest.raises(UserError, match="overflows in float16"):
+        model.generate([Prompt("a town", "", "")], Beams(2, 3))
+
+
+def test_bfloat16_is_served_by_the_shared_cache(tiny_model):
+    assert LocalModel.load(find_checkpoint(tiny_model), "bfloat16").provenance()["decoder"] == "shared cache"

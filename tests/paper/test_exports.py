@@ -16,16 +16,20 @@ def result(request):
     return awkward_runs()[request.param]
 
 
+def name_in(row):
+    return row.get("prompt_city") or row["name"]
+
+
 def test_csv_keeps_names_and_defuses_formulas(result):
     rows = list(csv.DictReader(io.StringIO(EXPORTS["csv"].write(result).decode("utf-8-sig"))))
-    assert {row["name"].removeprefix("'") for row in rows} == set(AWKWARD_NAMES)
+    assert {name_in(row).removeprefix("'") for row in rows} == set(AWKWARD_NAMES)
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
 
 
 def test_geojson_is_read_by_gdal(result):
     data = EXPORTS["geojson"].write(result)
     features = json.loads(data, parse_constant=pytest.fail)["features"]
-    assert {feature["properties"]["name"] for feature in features} == set(AWKWARD_NAMES)
+    assert {name_in(feature["properties"]) for feature in features} == set(AWKWARD_NAMES)
     info = pyogrio.read_info(data, force_total_bounds=True)
     table = result.scores.table
     assert info["features"] == len(table)

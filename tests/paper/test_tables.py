@@ -50,3 +50,9 @@ def test_a_published_prompt_and_answer_are_split_where_the_model_began():
         result = library.load_run(row.run_id)
         for answer, name in zip(result.answers, result.cities.table["name"], strict=True):
             assert answer.prompt.endswith((f"of {name} are", f"{name}\n\n### Response:"))
+
+
+def test_published_samples_are_counted_of_all_drawn_and_cut_names_are_mended():
+    scores = library.load_run(tables.NEARFAR_RUN).scores
+    assert scores.summary["samples"] == 93 * 7 * 500
+    assert not scores.table["answer"].isin(["Angeles.", "os Angeles.", "York City."]).any()

@@ -100,3 +100,8 @@ def test_a_name_that_is_not_one_city_is_refused(name, words):
     )
     with pytest.raises(UserError, match=f"'{name}', in row 1 .* {words}"):
         distances_as_run(read_table(f"a,b,value\nA,{name},5".encode(), "km.csv"), cities, "model")
+
+
+def test_a_column_of_miles_is_converted():
+    cells = read_table(b"from,to,Distance (mi)\nChicago,Houston,100", "km.csv")
+    assert distances_as_run(cells, CITIES, "model").scores.pairs["predicted_km"][0] == pytest.approx(160.9344)

@@ -1,5 +1,7 @@
 """The queue with a real worker process and a tiny model."""
 
+import sys
+
 import pytest
 
 import engine
@@ -59,3 +61,18 @@ def test_runs_that_cannot_work_fail_with_a_reason():
     with pytest.raises(engine.UserError, match="keeps being killed"):
         engine.finish("a" * 12)
     assert "neither a folder" in list(queue.watch("b" * 12))[-1].error
+
+
+def test_a_worker_that_cannot_start_is_reported(monkeypatch):
+    monkeypatch.setattr(queue, "WORKER_COMMAND", [sys.executable, "-c", "raise SystemExit(1)"])
+    store.add(answered(city_list(("A", 0, 0)), [], status="queued"))
+    with pytest.raises(engine.UserError, match="worker cannot work"):
+        engine.finish("0123456789ab")
+
+
+def test_a_run_cancelled_while_its_model_loads_makes_way(tiny_model):
+    run_id = submit(tiny_model, 30)
+    wait_for(lambda: queue.poll(run_id).status == "loading")
+    queue.cancel(run_id)
+    assert engine.finish(submit(tiny_model, 20)).run.done == 20
+    assert library.read_run(run_id).done == 0

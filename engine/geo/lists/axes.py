@@ -37,7 +37,8 @@ def read_points(cells: pd.DataFrame, columns: Columns) -> tuple[Floats, Floats]:
         first, second = split_pairs(texts[0])
         texts = (second, first) if columns.lon_first else (first, second)
     lat, lon = to_angles(texts[0]), to_angles(texts[1])
-    valid = (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
+    # 0, 0 is in the sea, and is what programs write when they have no position.
+    valid = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0))
     lat, lon = -lat if columns.negate_lat else lat, -lon if columns.negate_lon else lon
     return np.where(valid, lat, np.nan), np.where(valid, lon, np.nan)
 
@@ -76,10 +77,15 @@ def find_axes(sample: pd.DataFrame, candidates: pd.DataFrame, chosen: Columns, h
     xs, ys = ([label for label in angles if header_score(label, axis)] for axis in "xy")
     if xs and ys and xs[0] != ys[0] and not one:
         return check.settle(ys[0], xs[0], is_labelled=False)
+    projected = [
+        label for axis in "xy" for label in cells if header_score(label, axis) == 1 and label not in angles
+    ]
     pairs = [label for label in pairs if header_score(label, "point") or not check.refutes(label, label)]
     if pairs and not one:
         pair = max(pairs, key=lambda label: header_score(label, "point"))
         return check.settle(pair, pair, is_labelled=True)
+    if len(projected) == 2:
+        return check.absent(f"{projected[0]!r} and {projected[1]!r} are not degrees, so they are not used.")
     return check.by_values(angles[:_MOST_UNLABELLED], lats[:1] + lons[:1], has_header)
 
 

@@ -13,10 +13,14 @@ from ..distance import Floats
 Axis = Literal["lat", "lon"]
 
 _HEMISPHERES: dict[str, tuple[Axis, int]] = {
-    **dict.fromkeys(["n", "north", "nord", "norte", "lu", "сш", "с", "北纬", "北緯"], ("lat", 1)),
-    **dict.fromkeys(["s", "south", "sud", "süd", "sur", "sul", "ls", "юш", "ю", "南纬", "南緯"], ("lat", -1)),
-    **dict.fromkeys(["e", "east", "est", "este", "ost", "l", "bt", "вд", "в", "东经", "東経"], ("lon", 1)),
-    **dict.fromkeys(["w", "west", "ouest", "oeste", "bb", "зд", "з", "西经", "西経"], ("lon", -1)),
+    **dict.fromkeys(["n", "north", "nord", "norte", "nb", "lu", "сш", "с", "北纬", "北緯"], ("lat", 1)),
+    **dict.fromkeys(
+        ["s", "south", "sud", "süd", "sur", "sul", "zb", "ls", "юш", "ю", "南纬", "南緯"], ("lat", -1)
+    ),
+    **dict.fromkeys(
+        ["e", "east", "est", "este", "ost", "ol", "l", "bt", "вд", "в", "东经", "東経"], ("lon", 1)
+    ),
+    **dict.fromkeys(["w", "west", "ouest", "oeste", "wl", "bb", "зд", "з", "西经", "西経"], ("lon", -1)),
     "o": ("lon", 1),  # Ost or Oeste: see `to_angles`
 }
 _MARKS = str.maketrans("−–—‒º˚度’‘´`分”“秒", "----°°°'''''\"\"\"")

@@ -14,13 +14,14 @@ import pandas as pd
 from ...errors import UserError
 from ..cities import CORE_COLUMNS, CityList
 from ..gazetteer import gazetteer
-from ..places import Place
+from ..places import Match, Place
 from .choices import ROLES, Columns, Finding, Question
 from .columns import find_columns
 from .files import read_file, read_text
 from .grid import Table
 from .rows import Status, place_rows, read_rows
 from .split_angles import join_split_angles
+from .vocabulary import is_header_word
 
 _EXAMPLES = 3
 _BULLET = re.compile(r"^ *(?:[-*•]|\d+[.)]) +(?=[^\W\d])", re.MULTILINE)
@@ -45,6 +46,11 @@ def draft_from_text(text: str, name: str = "Pasted list", columns: Columns | Non
 
 def _draft(name: str, table: Table, chosen: Columns) -> Draft:
     table = replace(table, cells=join_split_angles(table.cells))
+    first, *others = table.cells.columns
+    is_town = table.has_header and any(place.kind == "town" for place in gazetteer().find(first, Match.OWN))
+    if is_town and not any(map(is_header_word, others)):  # Kota and Nome also mean "city" and "name"
+        note = f"{first!r} is taken for the header. If it is a town of the list, put a line 'name' above it."
+        table = replace(table, notes=(*table.notes, note))
     finding = find_columns(table.cells, table.has_header, chosen)
     rows = read_rows(table.cells, finding.columns, table.overlong)
     return Draft(name, table, chosen, finding, place_rows(rows, rows.index))
@@ -104,9 +110,13 @@ class Draft:
         candidates = f" Candidates: {places}." if places else ""
         return f"Row {row + 1}, {self.rows['name'][row]!r}: {self.rows['reason'][row]}.{candidates}"
 
-    def as_written(self) -> pd.DataFrame:
-        """The rows with nothing from the gazetteer."""
-        return read_rows(self.cells, self.columns, self.table.overlong)
+    def facts(self, *, accept_guesses: bool = False) -> pd.DataFrame:
+        """Every row; those not settled as the file has them, since a guess must not pass for a fact."""
+        settled = self.settled(accept_guesses=accept_guesses)
+        if len(settled) == len(self.rows):
+            return settled
+        written = read_rows(self.cells, self.columns, self.table.overlong)
+        return pd.concat([settled, written.drop(settled.index)]).sort_index()
 
     def require_columns(self) -> None:
         if self.questions:

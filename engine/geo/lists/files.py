@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import chardet
 import pandas as pd
@@ -22,6 +23,12 @@ from .workbooks import read_workbook
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LIST_SUFFIXES = (".shp", ".kml", ".geojson", ".json", ".jsonl", ".csv", ".tsv", ".txt")
 _NUMBERS_TO_SPACES = bytes.maketrans(b'0123456789.,;-"\t\r\n', b" " * 18)
+# What programs save tables in. On a few accents, rarer encodings pass for these.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
+    *("iso8859-1", "iso8859-2", "iso8859-9", "koi8-r", "mac-roman", "euc-jp", "gb18030", "big5"),
+]
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _XML_START = re.compile(r"\s*<(\?xml|kml|!)", re.IGNORECASE)
 
@@ -88,7 +95,8 @@ def _read_encoded(data: bytes, file_name: str, encoding: str | None) -> Table:
 def _detect_encoding(data: bytes) -> str | None:
     # chardet models prose: with the numbers left in, it misreads one Western list in five.
     words = data.translate(_NUMBERS_TO_SPACES)
-    return chardet.detect(words, max_bytes=len(words) + 1, prefer_superset=True)["encoding"]
+    options: dict[str, Any] = {"prefer_superset": True, "include_encodings": _ENCODINGS}
+    return chardet.detect(words, max_bytes=len(words) + 1, **options)["encoding"]
 
 
 def _read_zip(data: bytes, encoding: str | None, sheet: str | None) -> Table:

@@ -39,7 +39,7 @@ def read_rows(cells: pd.DataFrame, columns: Columns, overlong: tuple[int, ...]) 
     rows["candidates"] = pd.Series([()] * len(rows), dtype=object)
     if columns.lat and columns.lon:
         unread = cells.loc[np.isnan(lat), list(dict.fromkeys([columns.lat, columns.lon]))]
-        written = [", ".join(map(repr, row)) * (not all(map(is_blank, row))) for row in unread.to_numpy()]
+        written = [", ".join(map(repr, row)) * (not all(map(_is_unset, row))) for row in unread.to_numpy()]
         reasons = pd.Series(written, index=unread.index, dtype=str)
         rows.loc[unread.index, "reason"] = ("not coordinates on the globe: " + reasons).where(
             reasons != "", ""
@@ -64,6 +64,10 @@ def place_rows(rows: pd.DataFrame, which: pd.Index) -> pd.DataFrame:
     return pd.concat(parts).reindex(rows.index)
 
 
+def _is_unset(cell: str) -> bool:
+    return is_blank(cell) or not cell.strip("0.,;-() ")
+
+
 def _tidy(cells: pd.DataFrame, label: str | None) -> pd.Series:
     texts = [normalize("NFC", " ".join(cell.split())) for cell in cells[label].tolist()] if label else ""
     return pd.Series(texts, index=cells.index, dtype=str)
@@ -77,10 +81,19 @@ def _check_given(given: pd.DataFrame) -> pd.DataFrame:
     nearest_codes = gazetteer().places["country_code"].take(nearest).where(nearest >= 0, "")
     given["country_code"] = codes.where(codes != "", nearest_codes.set_axis(given.index))
 
-    remote = given[km > _IN_TOWN_KM]
+    abroad = (codes != "") & (codes != nearest_codes.to_numpy())
+    remote = given[(km > _IN_TOWN_KM) | abroad]
     lat, lon = remote["lat"].to_numpy(), remote["lon"].to_numpy()
     found = gazetteer().lookup(map(bare_name, remote["name"].tolist())).query("kind == 'town'")
-    found = found[~found["query"].isin(found["query"][at_namesake(found, lat, lon)])]
+    at_home = found["query"][at_namesake(found, lat, lon)]
+    found = found[~found["query"].isin(at_home)]
+    # A town near a border has a foreign neighbour too, so only one that the gazetteer has elsewhere counts.
+    elsewhere = found[found["country_code"].to_numpy() == codes[remote.index].to_numpy()[found["query"]]]
+    homes = elsewhere.groupby("query")["row"].agg(tuple)
+    homes.index = remote.index[homes.index]
+    homes = homes[abroad[homes.index]]
+    given.loc[homes.index, "candidates"] = homes
+    given.loc[homes.index, "reason"] = "the coordinates lie outside the country given"
     slips = at_namesake(found, lon, lat) | at_namesake(found, -lat, lon) | at_namesake(found, lat, -lon)
     towns = found[slips].groupby("query")["row"].agg(tuple)
     towns.index = remote.index[towns.index]

@@ -53,9 +53,13 @@ def _dissimilarities(measure: Measure) -> Floats:
 
 
 def _filled_in(km: Floats, lat: Floats, lon: Floats) -> Floats:
-    """SMACOF needs every pair. One of known cities that has no answer gets its true distance."""
-    first, second = np.nonzero(np.triu(np.isnan(km[:-1, :-1]), 1))
-    km[first, second] = km[second, first] = distance_km(lat[first], lon[first], lat[second], lon[second])
+    """SMACOF needs every pair. Known cities with no answer get their true distance, at the answers' scale."""
+    known = km[:-1, :-1]
+    gaps = np.isnan(known) & ~np.eye(len(known), dtype=bool)
+    if gaps.any():
+        true = distance_km(lat[:, None], lon[:, None], lat, lon)
+        answered = ~np.isnan(known) & (true > 0)
+        known[gaps] = true[gaps] * (np.median(known[answered] / true[answered]) if answered.any() else 1)
     return km
 
 
