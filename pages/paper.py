@@ -18,7 +18,7 @@ from pages.parts.text import literal
 from pages.parts.url import url_choice, url_switch
 
 FULL_WIDTH = """<style>
-header, [data-testid=stSidebar] { display: none }
+header, [data-testid=stSidebar] { display: none !important }
 .stMainBlockContainer { padding: 1rem 2rem !important }
 </style>"""
 

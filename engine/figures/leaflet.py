@@ -58,8 +58,8 @@ class _Drawing(folium.MacroElement):
 (function (map) {
   const data = JSON.parse(atob("{{ this.payload }}"));
   map.getContainer().style.background = data.sea;
-  const zoom = map.zoomControl.getContainer().style;  // it would hide much of a small map
-  zoom.opacity = 0;
+  const zoom = L.control.zoom({position: "bottomright"}).addTo(map).getContainer().style;
+  zoom.opacity = 0;  // until pointed at, as it would hide much of a small map
   map.on({mouseover: () => zoom.opacity = 1, mouseout: () => zoom.opacity = 0});
   map.fitBounds(data.bounds, {padding: [10, 10], maxZoom: 6});
 
@@ -123,7 +123,7 @@ def leaflet_map(
         zoom_snap=0.1,
         scroll_wheel_zoom=False,
         attribution_control=False,
-        zoom_control="bottomright",
+        zoom_control=False,
     )
     base.default_js = [("leaflet", f"{_SERVER}/leaflet/leaflet.js")]
     base.default_css = [("leaflet_css", f"{_SERVER}/leaflet/leaflet.css")]
