@@ -115,7 +115,7 @@ def ctranslate2(model: str, decoding: Decoding) -> tuple[Contender, list[int]]:
             **settings,
         )
 
-    return run, [max(2, count // decoding.width) for count in (80, 160)]
+    return run, [max(2, count // decoding.width) for count in (150, 300)]
 
 
 CONTENDERS = {"ours": ours, "generate": generate, "ctranslate2": ctranslate2}

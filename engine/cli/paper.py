@@ -22,8 +22,8 @@ def fetch() -> None:
 
     published.install(_show_files)
     print_notes(["Computing the figures"])
-    whole_paper()
     comparison()
+    whole_paper()
     for source in SOURCES:
         print(f"{source.credit}. Licence: {source.licence}.")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -70,19 +71,15 @@ class PairMeasures:
         occurrence, co_occurrence = self.corpus or (None, None)
         return rank_correlations(self.true_km, self.generations, co_occurrence, occurrence)
 
-    def mean_errors(self, method: Method, group_by: str | None = None) -> pd.DataFrame:
+    def mean_errors(self, method: Method, group_by: str | None = None, processes: int = 1) -> pd.DataFrame:
         """A column of the paper's Table 3: `mean_km` and the number of cities `placed`, by measure."""
         groups = self.cities.table[group_by].astype("str").fillna("").tolist() if group_by else None
-        rows = {
-            name: _mean_error(*self.points, *measure, method, groups)
-            for name, measure in self.measures.items()
-        }
-        rows = {
-            TRUE: rows.pop(TRUE),
-            RANDOM: _mean_error(*self.points, None, "distance", method, groups),
-            **rows,
-        }
-        return pd.DataFrame.from_dict(rows, orient="index").astype({"mean_km": float})
+        measures: dict[str, Any] = {TRUE: None, RANDOM: (None, "distance")} | self.measures
+        rows = joblib.Parallel(processes)(
+            joblib.delayed(_mean_error)(*self.points, *measure, method, groups)
+            for measure in measures.values()
+        )
+        return pd.DataFrame(rows, index=list(measures)).astype({"mean_km": float})
 
 
 @remembered
