@@ -2,14 +2,16 @@
 
 import streamlit as st
 
+from engine import paths
 from engine.errors import UserError
 from engine.mode import is_demo
 from pages.parts.assets import asset_routes
+from pages.parts.showcase import warm_up
 from pages.parts.text import literal
 
 
 def main() -> None:
-    st.set_page_config(page_title="Mental Map", page_icon="🌍", layout="wide")
+    st.set_page_config(page_title="Mental Map", page_icon=paths.STATIC / "icon.svg", layout="wide")
     st.html("<style>.stMainBlockContainer { padding-top: 4rem }</style>")
     cities = st.Page("pages/cities.py", title="Cities", icon=":material/list_alt:")
     pages = [
@@ -28,7 +30,7 @@ def main() -> None:
 
 
 # With a callable, a deep link to a cold server still goes through `main`.
-app = st.App(main, routes=asset_routes())
+app = st.App(main, routes=asset_routes(), lifespan=warm_up)
 
 if __name__ == "__main__":  # how AppTest runs this file
     main()

@@ -97,7 +97,7 @@ def ctranslate2(model: str, decoding: Decoding) -> tuple[Contender, list[int]]:
     generator = Generator(
         str(folder), best_device().type, compute_type="int8", intra_threads=torch.get_num_threads()
     )
-    pieces = AutoTokenizer.from_pretrained(model).convert_ids_to_tokens
+    pieces: Any = AutoTokenizer.from_pretrained(model).convert_ids_to_tokens
     settings: dict[str, Any] = {"beam_size": decoding.width}
     if isinstance(decoding, Samples):
         settings = {"sampling_topk": decoding.top_k, "sampling_temperature": decoding.temperature}

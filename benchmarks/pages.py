@@ -18,7 +18,7 @@ from streamlit.testing.v1 import AppTest
 from engine import paths
 from engine.figures.palette import ERROR_CLASSES
 from engine.paper.walkthrough import STEPS
-from tests.browser.looking import deck, wait_until_drawn
+from tests.browser.looking import leaflets, wait_until_drawn
 from tests.support import wait_for
 
 VISITS: list[tuple[str, dict[str, str]]] = [
@@ -45,12 +45,10 @@ def cold_home() -> None:
             wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
             started = time.perf_counter()
             page.goto(address)
-            deck(page).locator("canvas").first.wait_for()
-            canvas = time.perf_counter() - started
-            wait_until_drawn(deck(page), ERROR_CLASSES["up to 25 km"])
+            wait_until_drawn(leaflets(page).first, ERROR_CLASSES["up to 25 km"])
             drawn = time.perf_counter() - started
         has_torch = any("libtorch" in mapped.path for mapped in psutil.Process(server.pid).memory_maps())
-        print(f"cold Home: canvas in {canvas:.1f} s, map in a screenshot in {drawn:.1f} s, torch {has_torch}")
+        print(f"cold Home: land and cities in a screenshot in {drawn:.1f} s, torch {has_torch}")
     finally:
         server.kill()
 

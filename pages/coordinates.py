@@ -6,8 +6,9 @@ from engine.experiments.coordinates import Coordinates
 from engine.experiments.naming import city_labels
 from engine.figures.coordinate_charts import error_boxes, error_histogram
 from engine.figures.coordinate_maps import error_heatmap, marker_map
-from engine.figures.deck import HEIGHT, MOST_DRAWN
+from engine.figures.deck import HEIGHT
 from engine.figures.extent import Extent
+from engine.figures.markers import MOST_DRAWN
 from engine.figures.palette import ERROR_CLASSES
 from engine.runs.record import Result
 from pages.parts.ask_one import ask_one_box, ask_one_panel

@@ -3,15 +3,11 @@
 import streamlit as st
 
 from engine.experiments.statistics import km
-from engine.figures.coordinate_maps import marker_map
-from engine.figures.deck import HEIGHT
-from engine.figures.extent import WORLD
 from engine.figures.palette import ERROR_CLASSES
 from engine.mode import is_demo
-from engine.runs.library import showcase
+from pages.parts.leaflet import show_map
+from pages.parts.showcase import CITIES_SHOWN, showcase
 from pages.parts.text import legend, literal
-
-CITIES_SHOWN = 1500
 
 WAYS_IN = {
     "coordinates": ("Explore the map", "Click a city for its prompt and answer, or ask a model."),
@@ -23,17 +19,16 @@ WAYS_IN = {
 
 st.title("How does a language model picture the world?")
 
-result = showcase()
-run, table = result.run, result.scores.table.head(CITIES_SHOWN)
+shown = showcase()
 st.markdown(
-    f"We asked **{literal(run.model_name)}** where the world's {len(table):,} largest cities are. "
+    f"We asked **{literal(shown.model)}** where the world's {CITIES_SHOWN:,} largest cities are. "
     "Each line runs from a city to where the model put it; "
-    f"half of its answers are within **{km(table['error_km'].median())}**."
+    f"half of its answers are within **{km(shown.median_km)}**."
 )
 
 left, right = st.columns([3, 1])
 with left:
-    st.pydeck_chart(marker_map(table, WORLD), height=HEIGHT, key="home-map")
+    show_map(shown.map, 560, "home-map")
     legend(ERROR_CLASSES, "Dots are cities, rings are answers. Cities: GeoNames (CC BY 4.0).")
 with right:
     for page, (label, description) in WAYS_IN.items():

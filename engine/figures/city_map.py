@@ -4,8 +4,9 @@ import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import MOST_DRAWN, base_map, dots, positions, sparseness, tip
+from .deck import base_map, dots, positions, tip
 from .extent import Extent
+from .markers import MOST_DRAWN, sparseness
 from .palette import CERTAINTY, rgb
 
 MAP_HEIGHT = 460

@@ -5,8 +5,9 @@ import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import MOST_DRAWN, base_map, dots, positions, sparseness, tip
+from .deck import base_map, dots, positions, tip
 from .extent import Extent
+from .markers import MOST_DRAWN, sparseness, verdict_of
 from .palette import ERROR_CLASSES, error_class, rgb
 
 _COLOURS = np.array([rgb(colour) for colour in ERROR_CLASSES.values()])
@@ -58,10 +59,6 @@ def error_heatmap(table: pd.DataFrame, extent: Extent, *, globe: bool = False) -
         pickable=True,
     )
     return base_map([grid], extent, globe=globe)
-
-
-def verdict_of(error_km: float) -> str:
-    return "no answer" if np.isnan(error_km) else f"{error_km:,.0f} km off"
 
 
 def _markers(

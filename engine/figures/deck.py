@@ -11,7 +11,6 @@ from .extent import Extent
 from .palette import BORDER, LAND, SEA, rgb
 
 HEIGHT = 540
-MOST_DRAWN = 10_000  # more markers than this stall a browser
 _ASSUMED_WIDTH = 880
 _STATIC_URL = "app/static"
 
@@ -51,11 +50,6 @@ def dots(name: str, rows: list[dict[str, Any]], radius: float, **style: Any) -> 
         line_width_units="'pixels'",
         **{"pickable": True, **style},
     )
-
-
-def sparseness(count: int) -> float:
-    """1 for a few markers, falling towards 0 for thousands, which must be small and faint."""
-    return min(200 / max(count, 1), 1)
 
 
 def tip(text: str) -> str:

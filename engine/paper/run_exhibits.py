@@ -12,7 +12,7 @@ from ..experiments.nearfar import PHRASES
 from ..experiments.pair_measures import PairMeasures
 from ..experiments.statistics import km
 from ..figures import coordinate_charts, locate_figures, nearfar_figures
-from ..figures.coordinate_file_map import portable_map
+from ..figures.coordinate_leaflet import portable_map
 from ..figures.palette import ERROR_CLASSES, HEAT_LEGEND, PLACEMENTS
 from ..geo.distance import Floats
 from ..geo.locating import Method, Placement, layout, locate

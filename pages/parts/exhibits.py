@@ -1,6 +1,5 @@
 """Drawing an exhibit, with the ways to save each of its panels."""
 
-import copy
 import json
 from collections.abc import Callable
 from functools import partial
@@ -8,15 +7,13 @@ from functools import partial
 import folium
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit_folium import st_folium
 
 from engine.paper.exhibit import Exhibit, Panel, slug, table_html, to_latex
 from engine.paper.report import map_file
 from engine.spreadsheet import to_csv_file
 
+from .leaflet import OnClick, show_map
 from .text import legend, literal
-
-OnClick = Callable[[float, float], None]
 
 # The chart is drawn in the browser, so the browser saves it. plotly's own button has just one format.
 _SAVE_CHART = """<div id="%(id)s" style="text-align: right; font-size: 0.87rem; opacity: 0.7">Save as
@@ -57,7 +54,7 @@ def _panel(exhibit: Exhibit, panel: Panel, key: str, on_click: OnClick | None, s
     if isinstance(content, go.Figure):
         show_chart(content, name, key, saving=saving)
     elif isinstance(content, folium.Map):
-        _map(content, exhibit.map_height, key, on_click)
+        show_map(content, exhibit.map_height, key, on_click)
         files = {"HTML": ("html", partial(map_file, exhibit, panel))}
     else:
         st.html(table_html(content))
@@ -75,20 +72,3 @@ def _panel(exhibit: Exhibit, panel: Panel, key: str, on_click: OnClick | None, s
                     key=f"{key}-{suffix}",
                     on_click="ignore",
                 )
-
-
-def _map(content: folium.Map, height: int, key: str, on_click: OnClick | None) -> None:
-    def clicked() -> None:
-        point = st.session_state[key].get("last_object_clicked") or st.session_state[key].get("last_clicked")
-        if point and on_click:
-            on_click(point["lat"], point["lng"])
-
-    st_folium(
-        copy.deepcopy(content),  # it renames the map's parts, and the original may yet be saved
-        key=key,
-        height=height,
-        use_container_width=True,
-        returned_objects=["last_clicked", "last_object_clicked"] if on_click else [],
-        render=False,
-        on_change=clicked,
-    )

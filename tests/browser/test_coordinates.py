@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from engine.figures.palette import ERROR_CLASSES
 from engine.runs import library, store
-from tests.browser.looking import choose, click_on_map, deck, settle, wait_until_drawn
+from tests.browser.looking import choose, click_on_map, deck, leaflets, settle, wait_until_drawn
 from tests.support import SMALL_CHAT_MODEL, answered, city_list, wait_for
 
 CLOSE, FAR = ERROR_CLASSES["up to 25 km"], ERROR_CLASSES["over 2,000 km"]
@@ -17,7 +17,7 @@ def has_torch(server):
 
 def test_home_opens_on_a_map_without_torch(page, server):
     page.goto("/")
-    wait_until_drawn(deck(page), CLOSE, FAR)
+    wait_until_drawn(leaflets(page).first, CLOSE, FAR)
     assert not has_torch(server)
 
 

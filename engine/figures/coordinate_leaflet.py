@@ -1,4 +1,4 @@
-"""The map of a coordinates run in folium, for a file that opens offline."""
+"""The map of a coordinates run in folium, for the first page and for files."""
 
 import folium
 import numpy as np
@@ -6,14 +6,13 @@ import pandas as pd
 
 from ..experiments.naming import city_labels
 from ..geo.distance import great_circle
-from .coordinate_maps import verdict_of
-from .deck import MOST_DRAWN, sparseness
 from .extent import Extent
 from .leaflet import Dot, Shape, leaflet_map
+from .markers import MOST_DRAWN, sparseness, verdict_of
 from .palette import ERROR_CLASSES, error_class
 
 
-def portable_map(table: pd.DataFrame) -> folium.Map:
+def portable_map(table: pd.DataFrame, extent: Extent | None = None) -> folium.Map:
     drawn = table.head(MOST_DRAWN)
     room = sparseness(len(drawn))
     colours = np.array(list(ERROR_CLASSES.values()))[error_class(drawn["error_km"])].tolist()
@@ -28,4 +27,4 @@ def portable_map(table: pd.DataFrame) -> folium.Map:
                 actual[-1]._replace(lat=guess[0], lon=guess[1], tip=f"The model's {label}", shape="ring")
             )
             lines.append(Shape(*great_circle((lat, lon), (guess[0], guess[1])), colour, 0.15 + 0.5 * room))
-    return leaflet_map(Extent.around(drawn["lat"], drawn["lon"]), [*predicted, *actual], lines)
+    return leaflet_map(extent or Extent.around(drawn["lat"], drawn["lon"]), [*predicted, *actual], lines)
