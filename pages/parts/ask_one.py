@@ -49,7 +49,6 @@ def ask_one_panel() -> None:
         )
         if st.button("Ask", type="primary", disabled=not model) and model:
             cities = CityList(place.name, pd.DataFrame([place._asdict()])[[*CORE_COLUMNS, "population"]])
-            spec = CoordinatesSpec(naming="full" if len(places) > 1 else "country")
-            show_run(queue.submit(Coordinates(), spec, cities, *model).id)
+            show_run(queue.submit(Coordinates(), CoordinatesSpec(), cities, *model).id)
             del st.session_state["one-place"]
             st.rerun()

@@ -42,16 +42,16 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
     page.goto("/coordinates?run=0123456789ab")
     page.get_by_role("button", name="New run").click()
     choose(page, "Model", SMALL_CHAT_MODEL)
-    page.get_by_label("Only the first").fill("64")
+    page.get_by_label("Only the first").fill("2000")
     page.get_by_label("Only the first").press("Enter")
-    expect(page.get_by_text("64 of 6,183")).to_be_visible()
+    expect(page.get_by_text("2,000 of 6,183")).to_be_visible()
     expect(page.get_by_text("Fits if")).to_be_visible()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text(re.compile(r"a second · about .* left"))).to_be_visible(timeout=240_000)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text(re.compile(r"Cancelled · (16|32) of 64"))).to_be_visible()
-    expect(page.get_by_text(re.compile(r"of all (16|32) asked"))).to_be_visible()
-    address = page.url
+    expect(page.get_by_text(re.compile(r"Cancelled · \d+ of 2,000"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"of all \d+ asked"))).to_be_visible()
+    address, cancelled = page.url, library.list_runs()[0]
 
     page.get_by_role("link", name="Runs").click()
     expect(page.get_by_role("button", name="Import a run")).to_be_visible()
@@ -60,7 +60,10 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
     assert not has_torch(server)
     server.start()
     page.goto(f"{address}&city=0")
-    expect(page.get_by_text("of all 64 asked")).to_be_visible(timeout=240_000)
+    wait_for(lambda: library.read_run(cancelled.id).done > cancelled.done)
+    expect(page.get_by_text(f"of all {cancelled.done} asked")).to_be_hidden()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
     expect(page.get_by_text("Rival beams")).to_be_visible()
     wait_until_drawn(deck(page), FAR)
 
@@ -69,9 +72,7 @@ def test_a_run_survives_a_page_switch_a_cancel_and_a_restart(page, server):
     expect(page.get_by_text("Already on this machine")).to_be_visible(timeout=120_000)
     choose(page, "Model", SMALL_CHAT_MODEL)
     page.get_by_role("button", name="Ask", exact=True).click()
-    expect(
-        page.get_by_text("The geo-coordinates of Springfield, Illinois, United States are")
-    ).to_be_visible()
+    expect(page.get_by_text("The geo-coordinates of Springfield, Illinois are")).to_be_visible()
 
 
 def test_export_delete_and_import(page):
