@@ -1,4 +1,4 @@
-"""How fast a corpus is counted, on one core. Run: python -m benchmarks.corpus"""
+"""How fast a corpus is counted. Run: python -m benchmarks.corpus"""
 
 import gzip
 import io
@@ -40,10 +40,10 @@ def main() -> None:
             "xz": lzma.compress(plain, preset=1),
         }
         for form, content in files.items():
-            start = time.process_time()
+            start = time.perf_counter()
             count_mentions([io.BytesIO(content) for _ in range(REPEATS)], names)
-            speed = REPEATS * len(plain) / 1e6 / (time.process_time() - start)
-            print(f"{len(names):>6,} names, {form:<16}{speed:6.0f} MB of text per CPU second")
+            speed = REPEATS * len(plain) / 1e6 / (time.perf_counter() - start)
+            print(f"{len(names):>6,} names, {form:<16}{speed:6.0f} MB of text a second")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -52,10 +53,19 @@ def read_chunks(source: Source, *, keep_lines: bool, on_read: Callable[[int], No
             if _JSON.match(head):
                 yield from _records(stream, name, keep_lines)
             else:
-                yield from iter(lambda: stream.read(CHUNK_BYTES), b"")
+                yield from _read_ahead(stream)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         why = getattr(error, "strerror", None) or f"it is damaged or incomplete ({error})"
         raise UserError(f"Cannot read {name}: {why}.") from error
+
+
+def _read_ahead(stream: IO[bytes]) -> Iterator[bytes]:
+    """Each chunk is decompressed on another core while the one before it is counted."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(stream.read, CHUNK_BYTES)
+        while chunk := coming.result():
+            coming = reader.submit(stream.read, CHUNK_BYTES)
+            yield chunk
 
 
 def _records(stream: IO[bytes], name: str, keep_lines: bool) -> Iterator[bytes]:
