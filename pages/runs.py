@@ -64,7 +64,14 @@ def run_table(runs: list[Run]) -> None:
         for row, _ in st.session_state["runs-table"]["selection"]["cells"]:
             st.query_params["run"] = runs[row].id
 
-    st.dataframe(rows, hide_index=True, key="runs-table", on_select=choose, selection_mode="single-cell")
+    st.dataframe(
+        rows,
+        hide_index=True,
+        height=min(640, 38 + 35 * len(rows)),
+        key="runs-table",
+        on_select=choose,
+        selection_mode="single-cell",
+    )
 
 
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,7 +5,7 @@ import pandas as pd
 import pydeck
 
 from ..experiments.naming import city_labels
-from .deck import base_map, dots, positions, tip
+from .deck import LIFT_METRES, base_map, dots, positions, tip
 from .extent import Extent
 from .markers import MOST_DRAWN, sparseness, verdict_of
 from .palette import ERROR_CLASSES, error_class, rgb
@@ -31,14 +31,14 @@ def error_heatmap(table: pd.DataFrame, extent: Extent, *, globe: bool = False) -
     size = next((size for size in (4, 2, 1, 0.5, 0.25) if extent.span / size >= 25), 0.1)
     corners = (table[["lon", "lat"]].clip(upper=[179.999, 89.999]) // size * size).round(2)
     cells = table["error_km"].groupby([corners["lon"], corners["lat"]]).agg(["median", "count", "size"])
+    lift = LIFT_METRES * globe
+
+    def outline(west: float, south: float, east: float, north: float) -> list[list[float]]:
+        return [[west, south, lift], [east, south, lift], [east, north, lift], [west, north, lift]]
+
     rows = [
         {
-            "cell": [
-                [x, max(y, -90)],
-                [x + size, max(y, -90)],
-                [x + size, min(y + size, 90)],
-                [x, min(y + size, 90)],
-            ],
+            "cell": outline(x, max(y, -90), x + size, min(y + size, 90)),
             "colour": colour,
             "tip": (f"Median error {median:,.0f} km" if answered else "No answer")
             + f"\n{answered} of {asked} cities answered",

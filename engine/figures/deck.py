@@ -11,6 +11,7 @@ from .extent import Extent
 from .palette import BORDER, LAND, SEA, rgb
 
 HEIGHT = 540
+LIFT_METRES = 20_000
 _ASSUMED_WIDTH = 880
 _STATIC_URL = "app/static"
 
@@ -62,8 +63,12 @@ def positions(lat: Any, lon: Any) -> list[list[float]]:
 
 
 def _outlines(extent: Extent, globe: bool) -> list[pydeck.Layer]:
-    pole = 90 if globe else 85
-    halves = [[[west, pole], [west + 180, pole], [west + 180, -pole], [west, -pole]] for west in (-180, 0)]
+    # On the globe the sea is sunk, or its flat facets would cut through those of the land.
+    pole, depth = (90, -LIFT_METRES) if globe else (85, 0)
+    halves = [
+        [[west, pole, depth], [west + 180, pole, depth], [west + 180, -pole, depth], [west, -pole, depth]]
+        for west in (-180, 0)
+    ]
     border = {"get_line_color": rgb(BORDER), "line_width_min_pixels": 0.5}
     layers = [
         pydeck.Layer("SolidPolygonLayer", halves, id="sea", get_polygon="-", get_fill_color=rgb(SEA)),
@@ -89,5 +94,5 @@ def _view_state(extent: Extent, globe: bool, height: int) -> pydeck.ViewState:
     return pydeck.ViewState(
         latitude=float(np.degrees(np.arctan(np.sinh((north + south) / 2)))),
         longitude=((extent.west + extent.east) / 2 + 180) % 360 - 180,
-        zoom=max(zoom, 1.4) if globe else zoom,
+        zoom=max(zoom, 2) if globe else zoom,
     )

@@ -89,7 +89,11 @@ def morphing_layout(cities: pd.DataFrame, lat: Floats, lon: Floats) -> go.Figure
     dots = go.Scatter(
         **start,
         mode="markers",
-        marker={"size": 9 if len(drawn) < 300 else 5, "color": start["x"], "colorscale": "Viridis"},
+        marker={
+            "size": 9 if len(drawn) < 300 else 5,
+            "color": start["x"],
+            "colorscale": [ACCENT, "#b06fc9", "#f29a3b"],
+        },
         hovertext=[plain(label) for label in city_labels(drawn, "auto")],
         hoverinfo="text",
         showlegend=False,

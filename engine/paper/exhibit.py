@@ -24,6 +24,7 @@ _TABLE_STYLE = """
 .figures :is(th, td) { border-bottom: 1px solid #8884; padding: 0.25em 0.6em; white-space: pre-wrap }
 .figures .left { text-align: left } .figures .right { text-align: right }
 .figures th { vertical-align: bottom }
+.figures td:first-child:nth-last-child(n + 5) { white-space: pre }
 """
 
 
